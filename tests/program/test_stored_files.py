@@ -8,15 +8,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from format_1 import BROKEN_LINK, DIP, SPIKE, STORED, readings, timed, trial
+from mqtt_rig import rig_in
 from program import json_lines, run, save, table
 
-STORED = Path(__file__).parent / "format-1"
+VERDICTS = json.loads((STORED / "verdicts.json").read_text())
 
 
-def readings(seed: int, rows: int) -> pd.DataFrame:
-    """What the files were learnt from: `b` follows `a`, and `c` is noise far from zero."""
-    a, b, c = np.random.default_rng(seed).normal(size=(3, rows))
-    return pd.DataFrame({"a": a, "b": 2 * a + 0.2 * b, "c": 1e6 + c})
+@pytest.mark.parametrize("name", VERDICTS)
+def test_a_stored_file_gives_the_verdicts_that_it_gave_when_it_was_written(tmp_path: Path, name: str) -> None:
+    options = ["--model", STORED / name] if name.endswith(".twm") else ["--state", shutil.copy(STORED / name, tmp_path)]
+    if name == "fitted.tws":
+        options += ["--model", STORED / "series.twm"]
+    scores = table("score", save(tmp_path / "trial.csv", trial()), *options, "--false-alarm-rate", 1e-5)
+    assert scores["rarity"].notna().all()
+    assert list(np.flatnonzero(np.diff(scores["alarm"], prepend=0) == 1) + 1) == VERDICTS[name]["opens"]
+    rarities = scores["rarity"][[SPIKE - 1, BROKEN_LINK - 1, DIP - 1]]
+    assert list(rarities) == pytest.approx(VERDICTS[name]["rarity"], rel=0.2, abs=0.2)
 
 
 @pytest.mark.parametrize("state, model, rows", [("fitted.tws", "series.twm", 1000), ("unfitted.tws", None, 5000)])
@@ -39,3 +47,46 @@ def test_a_stored_model_keeps_its_modes_classes_and_regression(tmp_path: Path) -
     assert list(scores["class"][1:]) == ["surge", "drop"]
     assert scores["rarity"][0] < 1 and (scores["rarity"][1:] > 4).all()
     assert scores["prediction"][1] == pytest.approx(45, rel=0.1)
+
+
+def test_a_stored_encoder_names_its_classes(tmp_path: Path) -> None:
+    scores = table("score", save(tmp_path / "trial.csv", trial()), "--model", STORED / "encoder.twm")
+    assert list(scores["class"][[SPIKE - 1, DIP - 1]]) == ["surge", "drop"]
+
+
+def test_a_stored_episode_is_still_open_and_closes(tmp_path: Path) -> None:
+    state = shutil.copy(STORED / "in_alarm.tws", tmp_path)
+    described = json.loads(run("inspect", state, "--json").stdout)
+    assert described["phase"] == "alarm"
+    (closed,) = json_lines("watch", save(tmp_path / "new.csv", timed(readings(7, 50), 3010)), "--state", state)
+    assert (closed["event"], closed["episode"], closed["ending"]) == ("close", described["episodes"], "recovered")
+    assert closed["opened"] == "2026-01-07T02:00:00Z"
+    assert closed["channels"][0]["name"] == "c"
+
+
+def test_a_stored_flash_slot_opens_on_the_desktop(tmp_path: Path) -> None:
+    flash = (STORED / "flash.bin").read_bytes()
+    (tmp_path / "slot.tws").write_bytes(flash[len(flash) // 2:])
+    events = json_lines("watch", save(tmp_path / "trial.csv", trial()), "--model", STORED / "minimal.twm",
+                        "--state", tmp_path / "slot.tws", "--false-alarm-rate", 1e-5)
+    assert [event["row"] for event in events if event["event"] == "open"] == [2000 + SPIKE, 2000 + DIP]
+
+
+@pytest.mark.parametrize("name", ["short_event.bin", "event.bin"])
+def test_a_stored_radio_packet_is_decoded(name: str) -> None:
+    (event,) = json_lines("decode", STORED / name, "--model", STORED / "minimal.twm")
+    cause = event["channels"][0]
+    assert (event["event"], event["row"], cause["name"], cause["direction"]) == ("open", 2001, "c", "low")
+    assert cause["observed"] == pytest.approx(1e6 - 15, abs=0.1)
+
+
+def test_a_stored_gateway_folder_goes_on_with_its_journal(tmp_path: Path) -> None:
+    """It was killed after 700 samples, of which the last 40 are in the journal alone."""
+    shutil.copytree(STORED / "gateway", tmp_path / "state")
+    with rig_in(tmp_path) as rig:
+        gateway = rig.gateway()
+        rig.client.wait_for_status("plant/pump", "normal")
+        rig.client.send([("plant/pump", timed(readings(8, 1), 700).assign(c=1e6 + 40).iloc[0].to_json())])
+        rig.client.wait_for_status("plant/pump", "alarm")
+        assert [event["row"] for event in rig.client.events("plant/pump")] == [701]
+        assert gateway.metric("faults_total", reason="state") == 0
