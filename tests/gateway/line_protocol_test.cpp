@@ -1,4 +1,4 @@
-#include "detector/line_protocol.hpp"
+#include "tailwatch/detector/line_protocol.hpp"
 
 #include <doctest/doctest.h>
 

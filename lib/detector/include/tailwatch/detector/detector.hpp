@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tailwatch/detector/clock.hpp"
+#include "tailwatch/detector/stages.hpp"
+#include "tailwatch/detector/time.hpp"
+#include "tailwatch/wire/host_monitor.hpp"
+
+namespace tailwatch::detector {
+
+using SharedModel = std::shared_ptr<const wire::ModelFile>;
+
+/// One stream on a host: a monitor with its memory, its channel names, its model's stages and its clock.
+class Detector {
+ public:
+  /// With a model, `channels` are the model's. With none, it warms up. Throws DataError.
+  Detector(std::vector<std::string> channels, const SharedModel& model, const Settings& settings);
+  /// The same, with the model's stages already open.
+  Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings, Stages stages);
+
+  /// The times give the sample period, unless the settings do, and show gaps.
+  Verdict push(std::span<const double> sample, const Time& time);
+  Score score(std::span<const double> sample, const Time& time);
+
+  [[nodiscard]] wire::StateFile save();
+  /// Throws DataError, calling the state `name`, if it belongs to other channels or another model.
+  void restore(const wire::StateFile& state, const std::string& name);
+
+  /// Watches these channels too, after the others, which keep what they have learnt. Not with a model.
+  void add_channels(const std::vector<std::string>& names);
+
+  [[nodiscard]] Monitor& monitor() { return *monitor_; }
+  [[nodiscard]] const Monitor& monitor() const { return *monitor_; }
+  [[nodiscard]] const std::vector<std::string>& channels() const { return channels_; }
+  [[nodiscard]] const SharedModel& model() const { return model_; }
+  [[nodiscard]] double sample_period() const;  ///< Seconds; 0 while unknown.
+  [[nodiscard]] Time last_time() const { return clock_.last(); }
+  [[nodiscard]] Time episode_time() const;  ///< When the latest episode opened.
+  /// The model's classifier; null if it has none.
+  [[nodiscard]] Labeller* labeller() const { return stages_.labeller.get(); }
+
+ private:
+  void before_sample(const Time& time);
+  void after_sample(EventKind event);
+  void apply_settings();
+
+  std::vector<std::string> channels_;
+  SharedModel model_;
+  Settings settings_;
+  Stages stages_;
+  std::unique_ptr<wire::HostMonitor> monitor_;
+  Clock clock_;
+  std::optional<std::int64_t> episode_time_;
+};
+
+}  // namespace tailwatch::detector

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+
+#include "tailwatch/detector/detector.hpp"
+
+namespace tailwatch::detector {
+
+/// An event with what it takes to put it into words. Channels and classes with no name are numbered.
+struct NamedEvent {
+  Event event;
+  std::span<const std::string> channels;
+  std::span<const std::string> classes;
+  std::string_view stream;  ///< Left out if empty.
+  Time time;
+  Time opened;
+  double sample_period = 0;
+  std::vector<std::vector<double>> before;  ///< The samples up to the trigger, oldest first.
+  std::span<const float> origins = {};
+  std::uint32_t samples_seen = 0;  ///< That its rarity was measured against; 0 if unknown.
+};
+
+/// A float with only its own digits, for JSON.
+double shortest(float x);
+
+/// "unknown" for a direction that training never saw.
+std::string class_name(std::span<const std::string> classes, const Label& label);
+
+/// The event that the detector's last sample raised.
+NamedEvent last_event(const Detector& detector, std::string_view stream = {});
+
+nlohmann::ordered_json to_json(const NamedEvent& named);
+/// JSON on one line. Bytes that are not UTF-8 are replaced.
+std::string json_line(const nlohmann::ordered_json& json);
+/// A few lines for a person.
+std::string to_text(const NamedEvent& named);
+
+/// "about once in 40 days" or, with no period, "about once in 25,000 samples".
+std::string return_period(double rarity, double sample_period);
+/// The same for a rarity in this event, with what it rests on if that is far less.
+std::string how_rare(const NamedEvent& named, double rarity);
+/// How often false alarms are to be expected, and whether that is far beyond the `samples` seen.
+std::string describe_rate(double rate, double sample_period, double samples);
+
+}  // namespace tailwatch::detector

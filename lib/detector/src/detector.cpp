@@ -1,0 +1,121 @@
+#include "tailwatch/detector/detector.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tailwatch::detector {
+namespace {
+
+std::uint16_t monitored_count(std::size_t channels) {
+  if (channels == 0 || channels > max_channels) {
+    throw DataError(
+        fmt::format("a monitor takes 1 to {} channels, not {}; choose some with --channels or --ignore",
+                    max_channels, channels));
+  }
+  return static_cast<std::uint16_t>(channels);
+}
+
+}  // namespace
+
+Detector::Detector(std::vector<std::string> channels, const SharedModel& model, const Settings& settings)
+    : Detector(std::move(channels), model, settings, open_stages(model.get())) {}
+
+Detector::Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings,
+                   Stages stages)
+    : channels_(model ? std::vector(model->channels) : std::move(channels)),
+      model_(std::move(model)),
+      settings_(settings),
+      stages_(std::move(stages)) {
+  const Shape shape{monitored_count(channels_.size())};
+  if (model_) {
+    monitor_ = std::make_unique<wire::HostMonitor>(*model_, settings_, stages_.scorer.get());
+    monitor_->attach(labeller());
+  } else {
+    monitor_ = std::make_unique<wire::HostMonitor>(shape, settings_);
+  }
+  apply_settings();
+}
+
+double Detector::sample_period() const {
+  if (settings_.sample_period > 0) return settings_.sample_period;
+  const bool fitted = model_ && model_->sample_period > 0;
+  return fitted && !clock_.settled() ? model_->sample_period : clock_.period();
+}
+
+void Detector::apply_settings() {
+  Settings settings = settings_;
+  settings.sample_period = static_cast<float>(sample_period());
+  monitor().configure(settings);
+}
+
+void Detector::before_sample(const Time& time) {
+  if (!time) return;
+  const bool settled = clock_.settled();
+  if (clock_.advance(time)) monitor().skip();
+  if (!settled) apply_settings();
+}
+
+void Detector::after_sample(EventKind event) {
+  if (event == EventKind::open && clock_.last()) episode_time_ = clock_.last().nanoseconds;
+}
+
+Verdict Detector::push(std::span<const double> sample, const Time& time) {
+  before_sample(time);
+  const Verdict verdict = monitor().push(sample);
+  after_sample(verdict.event);
+  return verdict;
+}
+
+Score Detector::score(std::span<const double> sample, const Time& time) {
+  before_sample(time);
+  const Score score = monitor().score(sample);
+  after_sample(score.event);
+  return score;
+}
+
+Time Detector::episode_time() const {
+  if (!episode_time_) return {};
+  Time time = clock_.last();
+  time.nanoseconds = *episode_time_;
+  return time;
+}
+
+wire::StateFile Detector::save() {
+  wire::StateFile state = monitor_->save();
+  state.channels = channels_;
+  state.clock = clock_.save();
+  state.clock.episode_time = episode_time_;
+  return state;
+}
+
+void Detector::restore(const wire::StateFile& state, const std::string& name) {
+  if (state.model_id != monitor().model_id()) {
+    throw DataError(fmt::format("{} was saved with {}", name,
+                                state.model_id == 0 ? "no model, so it cannot be used with one"
+                                : model_            ? "another model than this one"
+                                                    : "a model; give that model too"));
+  }
+  if (state.channels.empty() ? state.shape.channels != channels_.size() : state.channels != channels_) {
+    throw DataError(fmt::format("{} was saved for {} other channels{}{}", name, state.shape.channels,
+                                state.channels.empty() ? "" : ": ", fmt::join(state.channels, ", ")));
+  }
+  // A device may have been given other sizes than the desktop's.
+  if (!model_ && state.shape != monitor().shape() && is_valid(state.shape))
+    monitor_ = std::make_unique<wire::HostMonitor>(state.shape);
+  clock_.restore(state.clock);
+  episode_time_ = state.clock.episode_time;
+  apply_settings();
+  monitor_->restore(state, name);
+}
+
+void Detector::add_channels(const std::vector<std::string>& names) {
+  if (model_) throw DataError("a model's channels are fixed");
+  Shape shape = monitor().shape();
+  shape.channels = monitored_count(channels_.size() + names.size());
+  auto wider = std::make_unique<wire::HostMonitor>(shape, monitor().settings());
+  if (wider->extend(monitor()) != Status::ok) throw DataError("the monitor cannot take more channels");
+  channels_.insert(channels_.end(), names.begin(), names.end());
+  monitor_ = std::move(wider);
+}
+
+}  // namespace tailwatch::detector

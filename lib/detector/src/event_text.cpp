@@ -1,0 +1,215 @@
+#include "tailwatch/detector/event_text.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "tailwatch/detector/words.hpp"
+
+namespace tailwatch::detector {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale"};
+constexpr std::array ending_words{"none", "recovered", "new_normal", "acknowledged"};
+constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise", "stuck"};
+
+template <class Words, class Enum>
+const char* word_for(const Words& words, Enum value) {
+  return words.at(static_cast<std::size_t>(value));
+}
+
+std::string name_in(std::span<const std::string> names, std::size_t index, std::string_view prefix) {
+  return index < names.size() ? names[index] : fmt::format("{}{}", prefix, index + 1);
+}
+
+double rounded(double value, double parts) { return std::round(value * parts) / parts; }
+
+/// The sum, with only the digits that a float's offset can vouch for.
+double sum_of(float origin, float offset) {
+  const double sum = double{origin} + offset;
+  if (sum == 0 || !std::isfinite(sum)) return sum;
+  if (offset == 0) return shortest(origin);
+  const double size = std::max(std::abs(double{offset}), std::abs(sum) * 1e-8);
+  const int digits =
+      6 + static_cast<int>(std::floor(std::log10(std::abs(sum))) - std::floor(std::log10(size)));
+  return std::strtod(fmt::format("{:.{}g}", sum, std::max(digits, 1)).c_str(), nullptr);
+}
+
+Json time_json(const Time& time) { return time ? Json(to_string(time)) : Json(); }
+
+std::string describe_cause(const NamedEvent& named, const Cause& cause) {
+  const bool up = cause.direction > 0;
+  const std::array<const char*, 6> phrases{
+      up ? "is high" : "is low",
+      up ? "is high for what the other channels read" : "is low for what the other channels read",
+      up ? "jumped up" : "dropped",
+      up ? "has shifted up" : "has shifted down",
+      "is noisy",
+      "is stuck"};
+  const std::string name = printable(name_in(named.channels, cause.channel, "c"));
+  const double observed = sum_of(cause.origin, cause.observed_offset);
+  const double expected = sum_of(cause.origin, cause.expected_offset);
+  // A short event from a device has readings for its first cause only.
+  if (std::isnan(observed)) return fmt::format("{} {}", name, word_for(phrases, cause.symptom));
+  // Enough digits to show the difference.
+  const double apart = std::log10(std::abs(observed) / std::abs(observed - expected));
+  const int digits = apart > 2 && apart < 12 ? 2 + static_cast<int>(apart) + 1 : 4;
+  const auto shown = [digits](double x) {
+    return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr);
+  };
+  if (named.event.kind == EventKind::drift) {
+    return fmt::format("{} has drifted {} from {} to {}", name, up ? "up" : "down", shown(expected),
+                       shown(observed));
+  }
+  if (cause.symptom == Symptom::stuck) return fmt::format("{} is stuck at {}", name, shown(observed));
+  return fmt::format("{} {}: {}, expected about {}", name, word_for(phrases, cause.symptom), shown(observed),
+                     shown(expected));
+}
+
+}  // namespace
+
+double shortest(float x) { return std::strtod(fmt::format("{}", x).c_str(), nullptr); }
+
+std::string class_name(std::span<const std::string> classes, const Label& label) {
+  return label.id < 0 ? "unknown" : name_in(classes, static_cast<std::size_t>(label.id), "class");
+}
+
+NamedEvent last_event(const Detector& detector, std::string_view stream) {
+  const Monitor& monitor = detector.monitor();
+  NamedEvent named{monitor.event(),
+                   detector.channels(),
+                   {},
+                   stream,
+                   detector.last_time(),
+                   {},
+                   detector.sample_period(),
+                   {}};
+  named.samples_seen = monitor.calibration_samples();
+  if (detector.model()) named.classes = detector.model()->classes;
+  if (named.event.kind == EventKind::close) named.opened = detector.episode_time();
+  for (std::size_t age = monitor.shape().history; named.event.kind == EventKind::open && age-- > 0;) {
+    const std::span<const float> sample = monitor.recent_sample(age);
+    if (sample.empty()) continue;
+    std::vector<double>& values = named.before.emplace_back();
+    for (std::size_t c = 0; c < sample.size(); ++c)
+      values.push_back(double{monitor.origins()[c]} + sample[c]);
+  }
+  named.origins = monitor.origins();
+  return named;
+}
+
+Json to_json(const NamedEvent& named) {
+  const Event& event = named.event;
+  Json json{{"event", word_for(kind_words, event.kind)}};
+  if (!named.stream.empty()) json["stream"] = named.stream;
+  json["episode"] = event.episode;
+  json["row"] = event.row;
+  json["time"] = time_json(named.time);
+  json["rarity"] = rounded(event.rarity, 100);
+  if (event.episode != 0) json["return_period"] = how_rare(named, event.rarity);
+  if (event.kind == EventKind::close) {
+    json["opened"] = time_json(named.opened);
+    json["length"] = event.length;
+    json["ending"] = word_for(ending_words, event.ending);
+  }
+  if (event.label.id != Label::none) {
+    json["class"] = class_name(named.classes, event.label);
+    json["confidence"] = rounded(event.label.confidence, 1000);
+  }
+  Json channels = Json::array();
+  for (const Cause& cause : event.causes()) {
+    Json channel{{"name", name_in(named.channels, cause.channel, "c")},
+                 {"symptom", word_for(symptom_words, cause.symptom)},
+                 {"direction", cause.direction > 0   ? "high"
+                               : cause.direction < 0 ? "low"
+                                                     : "none"},
+                 {"observed", sum_of(cause.origin, cause.observed_offset)},
+                 {"expected", sum_of(cause.origin, cause.expected_offset)},
+                 {"share", rounded(cause.share, 100)}};
+    const float origin = cause.channel < named.origins.size() ? named.origins[cause.channel] : 0;
+    for (const std::vector<double>& sample : named.before) {
+      channel["before"].push_back(sum_of(origin, static_cast<float>(sample.at(cause.channel) - origin)));
+    }
+    channels.push_back(std::move(channel));
+  }
+  json["channels"] = std::move(channels);
+  return json;
+}
+
+std::string json_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string to_text(const NamedEvent& named) {
+  const Event& event = named.event;
+  std::string text = named.time ? fmt::format("{} (row {})", to_string(named.time), event.row)
+                                : fmt::format("row {}", event.row);
+  if (!named.stream.empty()) text += fmt::format(" [{}]", printable(named.stream));
+  const std::string period = how_rare(named, event.rarity);
+  switch (event.kind) {
+    case EventKind::open:
+      text += fmt::format("  ALARM {}: by chance, {} (rarity {:.1f})", event.episode, period, event.rarity);
+      break;
+    case EventKind::close: {
+      constexpr std::array endings{"over", "back to normal", "accepted as the new normal", "acknowledged"};
+      const double seconds = named.time && named.opened ? seconds_between(named.opened, named.time) : 0;
+      text += fmt::format("  alarm {} ended after {} sample{}{}: {}. At its peak, {} (rarity {:.1f})",
+                          event.episode, event.length, event.length == 1 ? "" : "s",
+                          seconds > 0 ? fmt::format(" ({})", describe_duration(seconds)) : "",
+                          word_for(endings, event.ending), period, event.rarity);
+      break;
+    }
+    case EventKind::drift:
+      text += "  slow drift, which raises no alarm: check for wear";
+      break;
+    case EventKind::stale:
+      text += "  the model is stale: recent extremes lie in directions that it does not know; fit it again";
+      break;
+    default:
+      text += "  warmed up, and watching";
+  }
+  // A single sample's causes were given when it opened.
+  if (event.kind == EventKind::close && event.length == 1) return text;
+  if (event.label.id != Label::none) {
+    text += fmt::format("\n    class: {}", printable(class_name(named.classes, event.label)));
+    if (event.label.id >= 0) text += fmt::format(" ({:.0f}% sure)", 100 * event.label.confidence);
+  }
+  for (const Cause& cause : event.causes()) text += "\n    " + describe_cause(named, cause);
+  return text;
+}
+
+std::string how_rare(const NamedEvent& named, double rarity) {
+  std::string text = return_period(rarity, named.sample_period);
+  if (named.samples_seen != 0 && rarity > std::log10(named.samples_seen) + 2)
+    text += fmt::format(", going by only {} samples", fmt::group_digits(named.samples_seen));
+  return text;
+}
+
+std::string return_period(double rarity, double sample_period) {
+  const double samples = std::pow(10, rarity);
+  if (sample_period > 0) {
+    const double seconds = samples * sample_period;
+    if (seconds > 1000 * 365.25 * 86400) return "less than once in 1,000 years";
+    const std::string duration = describe_duration(seconds);
+    if (!duration.starts_with("1 ")) return "about once in " + duration;
+    return (duration == "1 hour" ? "about once an" : "about once a") + duration.substr(1);
+  }
+  if (samples > 1e12) return "less than once in a trillion samples";
+  const double unit = std::pow(10, std::max(0., std::floor(rarity) - 1));
+  const auto count = static_cast<std::uint64_t>(std::round(samples / unit) * unit);
+  return fmt::format("about once in {} samples", fmt::group_digits(count));
+}
+
+std::string describe_rate(double rate, double sample_period, double samples) {
+  const double rarity = -std::log10(rate);
+  std::string text = "Expect a false alarm " + return_period(rarity, sample_period);
+  if (sample_period > 0) text += fmt::format(" ({})", return_period(rarity, 0));
+  text += '.';
+  if (rate * samples < 0.1)
+    text += " That is extrapolated, and may be several times off until more has been seen.";
+  return text;
+}
+
+}  // namespace tailwatch::detector

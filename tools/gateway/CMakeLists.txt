@@ -1,6 +1,0 @@
-find_package(PkgConfig REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(tomlplusplus REQUIRED)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
-tailwatch_tool_library(gateway tailwatch_detector tailwatch_mqtt tailwatch_table)
-target_link_libraries(tailwatch_gateway PRIVATE PkgConfig::microhttpd tomlplusplus::tomlplusplus ZLIB::ZLIB)

@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/console.hpp"
+#include "commands/commands.hpp"
+#include "commands/fit_stage.hpp"
+#include "commands/labels.hpp"
+#include "commands/method_options.hpp"
+#include "commands/output_file.hpp"
+#include "session/settings.hpp"
+#include "table/load.hpp"
+#include "tailwatch/detector/clock.hpp"
+#include "tailwatch/detector/event_text.hpp"
+#include "tailwatch/detector/model_text.hpp"
+#include "tailwatch/detector/stages.hpp"
+#include "tailwatch/fit/normal.hpp"
+#include "tailwatch/fit/table_writer.hpp"
+
+namespace tailwatch::commands {
+namespace {
+
+struct FitOptions {
+  std::string input;
+  std::string output;
+  std::string features;
+  std::string healthy;
+  bool minimal = false;
+  bool json = false;
+  Training training;
+  session::SettingsOptions rates;
+  table::Options table;
+  std::vector<FitStage> stages;
+};
+
+/// Fills `options.training`. Returns the sample period that the rows' times give; 0 if they are no clock.
+double read_training(FitOptions& options) {
+  Training& training = options.training;
+  for (const std::string& column : {training.label, training.target}) {
+    if (!column.empty()) options.table.extras.push_back(column);
+  }
+  table::Table table = table::load(options.input, options.table, training.progress);
+  training.rows = std::move(table.rows);
+  training.origins = std::move(table.origins);
+  training.channels = std::move(table.channels);
+  if (!training.label.empty()) training.labels = std::move(table.extras.front());
+  if (!training.target.empty()) training.targets = std::move(table.extra_numbers.back());
+
+  detector::Clock clock;
+  std::size_t steps_back = 0;
+  for (const Time& time : table.times) {
+    steps_back += time && time.nanoseconds < clock.last().nanoseconds ? 1U : 0U;
+    clock.advance(time);
+  }
+  // Shuffled rows keep their times, but are no series.
+  return steps_back > table.times.size() / 8 ? 0 : clock.period();
+}
+
+void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& healthy,
+                 wire::ModelFile& model) {
+  const Training& training = options.training;
+  const std::shared_ptr<Scorer> scorer = detector::make_scorer(model);
+  fit::NormalOptions normal{{},           options.minimal, model.sample_period > 0,
+                            scorer.get(), training.seed,   training.progress};
+  if (!options.features.empty()) {
+    normal.features = options.features == "levels" ? FeatureSet::levels
+                      : options.features == "rows" ? FeatureSet::rows
+                                                   : FeatureSet::series;
+  }
+  const fit::Rows chosen = healthy ? training.rows(healthy->places, Eigen::all) : fit::Rows();
+  const fit::Rows& learnt = healthy ? chosen : training.rows;
+  const fit::NormalSummary summary = fit::fit_normal(learnt, training.origins, normal, model);
+  const auto row_number = [&](Eigen::Index i) {
+    return 1 + (healthy ? healthy->places[static_cast<std::size_t>(i)] : i);
+  };
+
+  nlohmann::ordered_json fact{{"rows_learnt", summary.rows_used}};
+  if (healthy) fact["learnt_from"] = healthy->description;
+  for (const fit::Stretch& fault : summary.set_aside) {
+    fact["set_aside_as_faults"].push_back(
+        fmt::format("rows {} to {}", row_number(fault.first), row_number(fault.end - 1)));
+  }
+  for (std::size_t c = 0; c < training.channels.size(); ++c) {
+    if (learnt.col(static_cast<Eigen::Index>(c)).array().isFinite().any()) continue;
+    fact["not_watched_for_lack_of_values"].push_back(training.channels[c]);
+  }
+  if (summary.cells != 0) {
+    fact["mv_set"] =
+        fmt::format("{} of {} cells, from {} extremes", summary.grid ? "a grid" : "a learnt partition",
+                    summary.cells, summary.extremes);
+  }
+  if (summary.modes != 0) fact["modes"] = summary.modes;
+  model.facts.insert(model.facts.begin(), {"healthy_behaviour", detector::json_line(fact)});
+}
+
+void run_fit(FitOptions& options) {
+  const Settings settings = session::to_settings(options.rates);
+  const OutputFile file(options.output, OutputFile::Kind::model, {options.input});
+  require_applies(!options.healthy.empty(), !options.training.label.empty(), "--healthy", "--label");
+
+  cli::ProgressLine progress;
+  Training& training = options.training;
+  training.progress = std::ref(progress);
+  const double period = read_training(options);
+  const auto healthy = settle_healthy_rows(training.labels, options.healthy);
+
+  wire::ModelFile model;
+  model.channels = training.channels;
+  model.rows = static_cast<std::uint64_t>(training.rows.rows());
+  model.sample_period = settings.sample_period > 0 ? settings.sample_period : static_cast<float>(period);
+  model.false_alarm_rate = settings.false_alarm_rate;
+  if (settings.false_alarm_every > 0) {
+    if (model.sample_period == 0) throw cli::UsageError(session::period_needed);
+    model.false_alarm_rate = std::min(model.sample_period / settings.false_alarm_every, 0.5F);
+  }
+  fit::TableWriter origins;
+  origins.array(training.origins);
+  model[Part::origins] = origins.finish();
+
+  for (const FitStage& stage : options.stages) stage.run(training, model);
+  if (model[Part::encoder].empty() || training.channels.size() <= max_channels)
+    fit_healthy(options, healthy, model);
+
+  const wire::Bytes bytes = wire::encode(model);
+  const auto description = detector::describe_model(wire::decode_model(bytes, options.output));
+  file.write(bytes);
+  cli::tell(fmt::format("Wrote {} ({} bytes); 'tailwatch inspect' shows all that it holds.", options.output,
+                        fmt::group_digits(bytes.size())));
+  cli::Output output;
+  output.write(options.json                 ? detector::json_line(description) + "\n"
+               : cli::Output::is_terminal() ? detector::model_summary(description)
+                                            : detector::description_text(description));
+  output.flush();
+}
+
+}  // namespace
+
+cli::Command fit() {
+  const auto options = std::make_shared<FitOptions>();
+  std::vector<std::string> methods;
+  for (auto* make : {classifier_stage, encoder_stage, regression_stage, scorer_stage, diagnostics_stage}) {
+    const FitStage& stage = options->stages.emplace_back(make());
+    methods.insert(methods.end(), stage.methods.begin(), stage.methods.end());
+  }
+  Training& training = options->training;
+  cli::Command command{
+      "fit",
+      "Learn a model from a recording of healthy behaviour",
+      "  tailwatch fit healthy.csv -o pump.twm --false-alarm-every 30d\n"
+      "  tailwatch fit faults.csv -o faults.twm --label fault\n"
+      "  tailwatch fit river.csv -o level.twm --target downstream",
+      {{"INPUT", &options->input, "FILE", "A table of samples, or - for standard input", true},
+       {"-o,--output", &options->output, "FILE", "The model to write (.twm)", true},
+       {"--label", &training.label, "COL", "Also learn to name the class of an extreme, from this column"},
+       {"--healthy", &options->healthy, "CLASS",
+        "With --label: the class that means no fault (default: one such as ok, or else the rows with no "
+        "label)"},
+       {"--target", &training.target, "COL", "Also learn to predict this column during extremes"},
+       {"--method", &training.method, "NAME",
+        "A learner for --label or --target, or a published anomaly score", false, methods},
+       {"-k,--k", &training.k, "N",
+        "How many of the largest rows those methods learn from (default: from the data)"},
+       {"--features",
+        &options->features,
+        "SET",
+        "What the monitor ranks (default: series if the rows are one, else rows)",
+        false,
+        {"levels", "rows", "series"}},
+       {"--minimal", &options->minimal, "", "The smallest monitor: levels only, and small sketches"},
+       {"--seed", &training.seed, "N", "Seeds every random choice (default: 1)"},
+       {"--json", &options->json, "", "Describe the model as JSON"}},
+      [options] { run_fit(*options); }};
+  cli::append(command.options, session::rate_options(options->rates));
+  for (const FitStage& stage : options->stages) cli::append(command.options, stage.options);
+  cli::append(command.options, table::command_options(options->table));
+  return command;
+}
+
+}  // namespace tailwatch::commands

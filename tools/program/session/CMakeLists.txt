@@ -1,0 +1,1 @@
+tailwatch_tool_library(session tailwatch_table)
