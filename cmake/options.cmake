@@ -24,7 +24,7 @@ endfunction()
 
 # A static library of the sources in FOLDER, beside the calling CMakeLists.txt.
 function(tailwatch_library target folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} STATIC ${sources})
   tailwatch_options(${target})
 endfunction()

@@ -2,8 +2,6 @@
 
 add_library(tailwatch_port STATIC)
 tailwatch_options(tailwatch_port)
-# Start-up code and the clock must stay as they are written.
-target_compile_options(tailwatch_port PRIVATE -fno-lto)
 target_include_directories(tailwatch_port PUBLIC include)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

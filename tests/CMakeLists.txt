@@ -1,10 +1,12 @@
 find_package(doctest REQUIRED)
 
+# For the fuzzers too.
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_compile_definitions(TAILWATCH_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
 add_library(tailwatch_test_main STATIC support/main.cpp)
 tailwatch_options(tailwatch_test_main)
-target_include_directories(tailwatch_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(tailwatch_test_main PUBLIC
-  DOCTEST_CONFIG_SUPER_FAST_ASSERTS TAILWATCH_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(tailwatch_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(tailwatch_test_main PUBLIC doctest::doctest)
 
 add_custom_target(doctests)

@@ -6,8 +6,8 @@ set(CMAKE_C_COMPILER arm-none-eabi-gcc)
 set(CMAKE_CXX_COMPILER arm-none-eabi-g++)
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 
-# Link-time optimisation takes about an eighth off the library's flash, and nanopb's messages are 1 KB.
-set(CMAKE_C_FLAGS_INIT "-mthumb ${cpu_flags} -flto -ffunction-sections -fdata-sections -DPB_NO_ERRMSG")
+# nanopb's error messages would take 1 KB.
+set(CMAKE_C_FLAGS_INIT "-mthumb ${cpu_flags} -ffunction-sections -fdata-sections -DPB_NO_ERRMSG")
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -fno-exceptions -fno-rtti -fno-threadsafe-statics -Wno-psabi")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "--specs=nano.specs -Wl,--gc-sections")
 

@@ -8,11 +8,11 @@ include(${root}/cmake/arithmetic.cmake)
 
 zephyr_library()
 zephyr_include_directories(${root}/lib/stream/include ${root}/lib/c/include)
-zephyr_library_include_directories(${TAILWATCH_DEVICE_HEADERS})
+zephyr_library_include_directories(${root}/lib/stream/src ${TAILWATCH_DEVICE_HEADERS})
 zephyr_library_compile_options(${TAILWATCH_ARITHMETIC})
 zephyr_library_compile_definitions(${TAILWATCH_DEVICE_DEFINITIONS})
 
-file(GLOB sources ${root}/lib/stream/src/*.cpp ${root}/lib/c/src/*.cpp)
+file(GLOB sources ${root}/lib/stream/src/*/*.cpp ${root}/lib/c/src/*.cpp)
 zephyr_library_sources(${sources})
 if(CONFIG_NANOPB)
   zephyr_include_directories(${root}/lib/wire/include)

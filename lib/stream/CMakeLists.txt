@@ -1,10 +1,14 @@
 tailwatch_device_library(stream)
+target_include_directories(tailwatch_stream PRIVATE src)
 target_include_directories(tailwatch_stream SYSTEM PUBLIC $<BUILD_INTERFACE:${TAILWATCH_DEVICE_HEADERS}>)
+# The file says why.
+set_source_files_properties(src/support/ring.cpp PROPERTIES COMPILE_OPTIONS -Os)
 
-# The compiler calls these helpers only after link-time optimisation has run, so they stay out of it.
-option(TAILWATCH_SOFT_FLOAT "On a Cortex-M0, use smaller and faster float helpers than libgcc's" ON)
+option(TAILWATCH_SOFT_FLOAT
+  "On a Cortex-M0, replace libgcc's float helpers with smaller and faster ones, for the whole image" OFF)
 if(TAILWATCH_SOFT_FLOAT AND CMAKE_SYSTEM_NAME STREQUAL Generic)
   target_link_options(tailwatch_stream INTERFACE LINKER:--undefined=tailwatch_soft_float)
   target_sources(tailwatch_stream PRIVATE armv6m/soft_float.c)
+  # The compiler calls these helpers only after link-time optimisation has run, so they stay out of it.
   set_source_files_properties(armv6m/soft_float.c PROPERTIES COMPILE_OPTIONS "-fno-lto;-O2")
 endif()

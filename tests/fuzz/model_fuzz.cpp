@@ -17,16 +17,14 @@ namespace {
 /// Whether the model was loaded.
 bool run_model(wire::ModelFile model) {
   // Random bytes are seldom a monitor's state, so the start part is taken as changes to a real one.
-  if (is_valid(model.shape) && model.shape.channels <= 16 &&
-      model[Part::start].size() != memory_needed(model.shape)) {
+  if (is_valid(model.shape) && model.shape.channels <= 16 && model[Part::start].size() < 1000) {
     model[Part::start] = patched(warm_state(model.shape), model[Part::start]);
   }
   if (model.channels.size() > 512 || (model.shape.channels != 0 && !is_valid(model.shape))) return false;
 
   wire::Bytes memory(wire::footprint(model).memory);
   Pipeline pipeline(memory, static_cast<std::uint16_t>(model.channels.size()));
-  for (const Stage* stage : {&scorer_code, &classifier_code, &regression_code, &encoder_code})
-    pipeline.enable(*stage);
+  pipeline.enable_all();
   if (pipeline.load(model.view()) != Status::ok) {
     if (std::ranges::count(memory, std::byte{}) != std::ssize(memory)) std::abort();
     return false;

@@ -3,6 +3,7 @@
 // Gets a fuzzer's bytes past the checksums and the checks of size, to the code behind them.
 
 #include <algorithm>
+#include <map>
 #include <random>
 
 #include "tailwatch/fast_math.hpp"
@@ -11,10 +12,11 @@
 
 namespace tailwatch::fuzz {
 
-inline wire::Bytes sealed(std::span<const std::byte> body, wire::FileKind kind) {
+inline wire::Bytes sealed(std::span<const std::byte> body, wire::FileKind kind,
+                          std::uint8_t version = format_version) {
   wire::Bytes file(body.size() + wire::envelope_size);
   std::ranges::copy(body, file.begin() + wire::header_size);
-  wire::seal_envelope(file, kind);
+  wire::seal_envelope(file, kind, version);
   return file;
 }
 
@@ -42,14 +44,15 @@ void for_each_sample(std::size_t channels, int count, Take take) {
 
 /// The state of a monitor that has warmed up and been through an episode. Valid until the next call.
 inline const wire::Bytes& warm_state(const Shape& shape) {
-  static std::array<std::pair<Shape, wire::Bytes>, 3> latest;
-  auto& [known, memory] = latest.at(static_cast<std::size_t>(shape.features));
+  static std::map<FeatureSet, std::pair<Shape, wire::Bytes>> latest;
+  auto& [known, memory] = latest[shape.features];
   if (known == shape) return memory;
   known = shape;
   memory.assign(memory_needed(shape), {});
   Monitor monitor(memory);
   static_cast<void>(monitor.start(shape));
   for_each_sample(shape.channels, 500, [&](std::span<const float> sample) { monitor.push(sample); });
+  memory.resize(state_size(shape));
   return memory;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "sealed.hpp"
+#include "support/stored_files.hpp"
 #include "tailwatch/wire/store.hpp"
 
 using namespace tailwatch;
@@ -76,6 +77,18 @@ void run_changed_state(const Shape& shape, std::span<const std::byte> changes) {
   });
 }
 
+/// The same for a real state of format 1, which goes through the migration.
+void run_changed_format_1(std::span<const std::byte> changes) {
+  static const wire::Bytes file = test::format_1_file("in_alarm.tws");
+  const auto body = std::span(file).subspan(wire::header_size, file.size() - wire::envelope_size);
+  const wire::Bytes changed = sealed(patched({body.begin(), body.end()}, changes), wire::FileKind::state, 1);
+  try {
+    wire::decode_state(changed, "state");
+  } catch (const DataError&) {
+    if (changes.empty()) std::abort();
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -87,5 +100,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!run_state(wire::encode(changed)) && size == 0) std::abort();
   constexpr std::array shapes{fuzzed_shape, Shape::minimal(3), Shape{5, FeatureSet::rows, 8, 4, 2}};
   run_changed_state(shapes[size % shapes.size()], input);
+  run_changed_format_1(input);
   return 0;
 }

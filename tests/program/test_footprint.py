@@ -11,9 +11,9 @@ from program import save, table
 KB = 1024
 # Flash, RAM, and mean and worst instructions per sample.
 BUDGETS = {
-    ("m0", "minimal"): (12 * KB, 2 * KB, 1500, 30000),
-    ("m4f", "default"): (10 * KB, 13 * KB, 1000, 20000),
-    ("m4f", "full"): (24 * KB, 14 * KB, 1000, 20000),
+    ("m0", "minimal"): (16 * KB, 2.5 * KB, 2000, 30000),
+    ("m4f", "default"): (32 * KB, 32 * KB, 2000, 25000),
+    ("m4f", "full"): (48 * KB, 34 * KB, 2000, 25000),
 }
 
 

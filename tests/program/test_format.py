@@ -39,12 +39,12 @@ def model(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def test_protoc_reads_a_model_and_a_state_and_zlib_agrees_with_their_checksums(model: Path, tmp_path: Path) -> None:
     state = tmp_path / "odd.tws"
     run("watch", model.with_name("rows.csv"), "--model", model, "--state", state)
-    model_crc = zlib.crc32(model.read_bytes()[:-4])
+    model_id = re.findall(r"\n  id: (\d+)\n", protoc("--decode=tailwatch.wire.File", model.read_bytes()).decode())[0]
     for file, lines in [(model, ["kind: FILE_KIND_MODEL", "rows: 600"]),
-                        (state, ["kind: FILE_KIND_STATE", f"model_id: {model_crc}"])]:
+                        (state, ["kind: FILE_KIND_STATE", f"model_id: {model_id}"])]:
         data = file.read_bytes()
         text = protoc("--decode=tailwatch.wire.File", data).decode()
-        for line in lines + ["version: 1", f"length: {len(data)}", 'channels: "flow rate"',
+        for line in lines + ["version: 2", f"length: {len(data)}", 'channels: "flow rate"',
                              f"header_crc: {zlib.crc32(data[:15])}", f"\ncrc: {zlib.crc32(data[:-4])}"]:
             assert line + "\n" in text
 
@@ -98,7 +98,7 @@ def test_any_names_stay_text_in_an_exported_header(model: Path, tmp_path: Path) 
           for (int c = 0; c < MODEL_2_ODD_MODEL_CHANNELS; ++c) puts(model_2_odd_model_channel_names[c]);
           return MODEL_2_ODD_MODEL_CHANNEL_FLOW_RATE - 2;
         }"""
-    assert compile_with(header, ["gcc", "-std=c99", "-o", str(tmp_path / "names"), "-xc"], code).stderr == ""
+    assert compile_with(header, ["gcc", "-std=c99", "-O1", "-o", str(tmp_path / "names"), "-xc"], code).stderr == ""
     assert subprocess.check_output(tmp_path / "names", text=True).splitlines() == ODD_NAMES
 
 

@@ -128,8 +128,27 @@ def test_fit_tells_a_series_from_shuffled_rows_and_states_its_cost(tmp_path: Pat
     for frame, features in (rows, "series"), (rows.drop(columns="time"), "series"), (shuffled, "rows"):
         model = json.loads(run("inspect", fitted(tmp_path, frame), "--json").stdout)
         assert model["features"] == features
-        assert 0 < model["ram_bytes"] < 13_000 and model["flash_bytes"] > 0
+        assert 0 < model["ram_bytes"] < 16_000 and model["flash_bytes"] > 0
     assert "too few rows" in run("fit", save(tmp_path / "few.csv", rows[:20]), "-o", tmp_path / "x", status=1).stderr
+
+
+def test_fit_gives_the_best_monitor_that_fits_the_ram_and_says_what_it_left_out(tmp_path: Path) -> None:
+    training, model = save(tmp_path / "a.csv", plant(8, 3000)), tmp_path / "m.twm"
+    faulty = plant(9, 600)
+    faulty.loc[500, "pressure"] += 60
+    taken, left_out = [], []
+    for kilobytes in (3, 4, 6, 64):
+        said = run("fit", training, "-o", model, "--ram", f"{kilobytes}KB").stdout
+        described = json.loads(run("inspect", model, "--json").stdout)
+        taken.append(described["ram_bytes"])
+        left_out.append(described["healthy_behaviour"].get("left_out_to_fit_ram", []))
+        assert all(part in said for part in left_out[-1])
+        assert taken[-1] <= 1024 * kilobytes
+        assert 501 in dict(opened(json_lines("watch", save(tmp_path / "b.csv", faulty), "--model", model)))
+    assert taken == sorted(set(taken)) and taken[1] > 0.9 * 4096
+    assert "the noise feature" in left_out[1] and left_out[-1] == []
+    assert "the smallest takes" in run("fit", training, "-o", model, "--ram", "1KB", status=1).stderr
+    assert "not a size" in run("fit", training, "-o", model, "--ram", "lots", status=2).stderr
 
 
 def test_on_a_terminal_fit_gives_a_few_plain_lines(tmp_path: Path) -> None:

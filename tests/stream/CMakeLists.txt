@@ -1,4 +1,5 @@
 tailwatch_doctest(stream tailwatch_stream)
+target_include_directories(test_stream PRIVATE ${PROJECT_SOURCE_DIR}/lib/stream/src)
 
 add_executable(library_example ${PROJECT_SOURCE_DIR}/examples/library/main.cpp)
 tailwatch_options(library_example)

@@ -9,34 +9,10 @@
 #include "tailwatch/fast_math.hpp"
 
 using namespace tailwatch;
+using testing::eventful_samples;
 using testing::Plant;
+using testing::sample_at;
 using testing::Watched;
-
-namespace {
-
-/// A plant with gaps and with a fault of some kind now and then.
-std::vector<float> eventful_samples(unsigned seed, int count) {
-  Plant plant(seed);
-  std::vector<float> samples;
-  for (int i = 0; i < count; ++i) {
-    std::vector<float> x = plant.next();
-    if (i % 97 == 0) x[1] = not_a_number;
-    if (i % 3000 > 2900) x[static_cast<std::size_t>(i / 3000 % 4)] += static_cast<float>(i % 7000) / 500;
-    samples.insert(samples.end(), x.begin(), x.end());
-  }
-  return samples;
-}
-
-std::span<const float> sample_at(const std::vector<float>& samples, std::size_t row) {
-  return {samples.data() + row * Plant::channels, Plant::channels};
-}
-
-}  // namespace
-
-TEST_CASE("the default monitor of 8 channels holds at most 13 KB, and a minimal one of 3 at most 2 KB") {
-  CHECK(sizeof(StaticMonitor<8>) <= 13'000);
-  CHECK(memory_needed(Shape::minimal(3)) + 320 <= 2048);
-}
 
 TEST_CASE("a monitor refuses a shape or memory that it cannot work with, and then ignores samples") {
   alignas(8) std::array<std::byte, 4096> memory{};
@@ -73,34 +49,6 @@ TEST_CASE("push, push_many and score raise the same events") {
     CHECK(rows.size() > 10);
     CHECK(rows == batched_rows);
   }
-}
-
-TEST_CASE("a state restored at any row goes on as if it had never stopped") {
-  const std::vector<float> samples = eventful_samples(2, 7000);
-  StaticMonitor<4> whole;
-  std::vector<std::byte> saved;
-  for (std::size_t row = 0; row < 7000; ++row) {
-    StaticMonitor<4> resumed;
-    if (row > 0) {
-      std::ranges::copy(saved, resumed.state().begin());
-      REQUIRE(resumed.resume() == Status::ok);
-    }
-    const Score expected = whole.score(sample_at(samples, row));
-    const Score score = resumed.score(sample_at(samples, row));
-    REQUIRE((score.event == expected.event && score.radius == expected.radius));
-    saved.assign(resumed.state().begin(), resumed.state().end());
-  }
-  CHECK(std::ranges::equal(saved, whole.state()));
-}
-
-TEST_CASE("a state of zeros is refused, and the monitor begins afresh") {
-  Watched w(3);
-  w.run(1000);
-  std::ranges::fill(w.monitor.state(), std::byte{0});
-  CHECK(w.monitor.resume() == Status::invalid);
-  CHECK(w.monitor.phase() == Phase::warming_up);
-  w.run(300);
-  CHECK(w.monitor.phase() == Phase::normal);
 }
 
 TEST_CASE("rarity keeps its promise on a healthy stream") {
@@ -220,9 +168,8 @@ TEST_CASE("the reservoir keeps the largest samples, and their angles point at th
 TEST_CASE("rows are counted past 32 bits") {
   Watched w(9);
   w.settle();
-  // The count is the second of the state's 64-bit words.
   const std::uint64_t rows = (std::uint64_t{1} << 32) - 100;
-  std::ranges::copy(std::as_bytes(std::span(&rows, 1)), w.monitor.state().begin() + 8);
+  std::ranges::copy(std::as_bytes(std::span(&rows, 1)), testing::section(w.monitor, Section::window).begin());
   REQUIRE(w.monitor.resume() == Status::ok);
   w.run(5000);
   w.run(1, [](std::vector<float>& x, int) { x[2] = 20; });

@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "support/memory.hpp"
 #include "tailwatch/monitor.hpp"
 
 namespace tailwatch::testing {
@@ -26,6 +27,29 @@ class Plant {
   std::normal_distribution<float> normal_;
   float shared_ = 0;
 };
+
+/// A plant with gaps and with a fault of some kind now and then.
+inline std::vector<float> eventful_samples(unsigned seed, int count) {
+  Plant plant(seed);
+  std::vector<float> samples;
+  for (int i = 0; i < count; ++i) {
+    std::vector<float> x = plant.next();
+    if (i % 97 == 0) x[1] = not_a_number;
+    if (i % 3000 > 2900) x[static_cast<std::size_t>(i / 3000 % 4)] += static_cast<float>(i % 7000) / 500;
+    samples.insert(samples.end(), x.begin(), x.end());
+  }
+  return samples;
+}
+
+inline std::span<const float> sample_at(const std::vector<float>& samples, std::size_t row) {
+  return {samples.data() + row * Plant::channels, Plant::channels};
+}
+
+/// The content of one section of a monitor's state.
+inline std::span<std::byte> section(Monitor& monitor, Section id) {
+  SectionHeader* const header = Memory(monitor.state().data(), monitor.shape()).find(id);
+  return {reinterpret_cast<std::byte*>(header + 1), header->size};
+}
 
 /// A monitor of a Plant that keeps its events.
 struct Watched {

@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "replacing a file keeps its permissions and the
   replace_file(link, state_of_size(8));
   CHECK(fs::is_symlink(link));
   CHECK(fs::status(path).permissions() == mode);
-  CHECK(read_state(path).memory.size() == 8);
+  CHECK(read_state(path).sections.size() == 8);
   CHECK(file_kind(link) == FileKind::state);
   CHECK(entries() == 2);
 }
@@ -54,7 +54,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "a write that runs out of room leaves the old f
   const std::string error = error_of([&] { replace_file(path, state_of_size(5000)); });
   setrlimit(RLIMIT_FSIZE, &before);
   CHECK(error == "cannot write " + path.string() + ": File too large");
-  CHECK(read_state(path).memory.size() == 4);
+  CHECK(read_state(path).sections.size() == 4);
   CHECK(entries() == 1);
 }
 

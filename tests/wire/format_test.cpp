@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include <boost/crc.hpp>
+#include <algorithm>
 #include <cstring>
 
 #include "samples.hpp"
@@ -12,12 +12,13 @@ using namespace tailwatch::wire;
 using namespace tailwatch::test;
 
 TEST_CASE("the checksum is CRC-32, whole or in pieces") {
-  std::mt19937 random(1);
-  const Bytes bytes = random_bytes(1000, random);
-  boost::crc_32_type peer;
-  peer.process_bytes(bytes.data(), bytes.size());
-  CHECK(crc32(bytes) == peer.checksum());
-  CHECK(crc32(std::span(bytes).subspan(333), crc32(std::span(bytes).first(333))) == peer.checksum());
+  const auto digits = std::as_bytes(std::span("123456789", 9));
+  Crc32 pieces;
+  pieces.add(digits.first(4));
+  pieces.add(digits.subspan(4));
+  // The check value of the standard.
+  CHECK(crc32(digits) == 0xCBF43926);
+  CHECK(pieces.value() == 0xCBF43926);
 }
 
 TEST_CASE("a model comes back as it was stored, and its tables are used in place") {
@@ -47,7 +48,7 @@ TEST_CASE("a state comes back as it was stored") {
   const StateFile read = decode_state(encode(state), "s");
   CHECK(read.model_id == 7);
   CHECK(read.shape == state.shape);
-  CHECK(read.memory == state.memory);
+  CHECK(read.sections == state.sections);
   CHECK(read.channels == state.channels);
   CHECK(read.stream == "site/1");
   CHECK(read.notes == "note");
@@ -84,7 +85,7 @@ TEST_CASE("a device skips fields that it does not know, and refuses malformed on
       opened({0x60, 0x81, 1,    0x69, 1, 2,    3, 4,    5, 6, 7, 8, 0x75, 1, 2, 3, 4, 0xA2, 6, 1, 0xFF,  //
               0x0A, 7,    0x08, 0x80, 2, 0x48, 1, 0x18, 12},
              model) == Status::ok);
-  CHECK(model.shape == Shape{256, FeatureSet::levels, 12, 0, 0});
+  CHECK(model.shape == Shape{256, {}, 12, 0, 0});
 
   CHECK(opened({0, 0}, model) == Status::invalid);                          // Tag 0.
   CHECK(opened({0x63}, model) == Status::invalid);                          // A group.

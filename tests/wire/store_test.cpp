@@ -6,6 +6,8 @@
 #include <cstdint>
 
 #include "samples.hpp"
+#include "support/stored_files.hpp"
+#include "tailwatch/wire/open_model.hpp"
 
 using namespace tailwatch;
 using namespace tailwatch::wire;
@@ -116,7 +118,7 @@ TEST_CASE("a saved state comes back bit for bit, on the erase and write sizes of
     }
     CHECK_FALSE(flash.broke_rules);
     const StateFile file = decode_state(std::span(flash.cells).first(flash.geometry.slot_size), "slot");
-    CHECK(std::ranges::equal(file.memory, monitor.state()));
+    CHECK(std::ranges::equal(file.sections, monitor.state()));
     CHECK(test::error_of([&] { decode_state(flash.cells, "both"); }) ==
           "both is damaged: there are bytes after its end");
   }
@@ -133,8 +135,9 @@ TEST_CASE(
     FakeFlash& before = starts[start];
     run_and_save(before, earlier_saves[start]);
     const auto old_rows = 100 * static_cast<std::uint64_t>(earlier_saves[start]);
-    const auto erased = std::int64_t{before.geometry.slot_size};
-    const auto whole = erased + static_cast<std::int64_t>(saved_size(small_shape));
+    const auto written = static_cast<std::int64_t>(saved_size(small_shape));
+    const std::int64_t erased = (written + 255) / 256 * 256;
+    const std::int64_t whole = erased + written;
     for (std::int64_t cut = 0; cut <= whole; ++cut) {
       CAPTURE(start);
       CAPTURE(cut);
@@ -299,4 +302,26 @@ TEST_CASE("a desktop's state file, flashed into a slot, is resumed") {
   FakeFlash flash(4096);
   flash_desktop_state(flash, 77);
   CHECK(restart(flash) == std::pair{Status::ok, std::uint64_t{77}});
+}
+
+TEST_CASE("firmware takes up the model and the flash of format 1, though its slots have grown") {
+  const Bytes file = test::format_1_file("minimal.twm");
+  Model model;
+  REQUIRE(open_model(file, model) == Status::ok);
+  FakeFlash flash(64, 4, model.shape);
+  const Bytes stored = test::format_1_file("flash.bin");
+  REQUIRE(stored.size() < flash.cells.size());
+  std::ranges::copy(stored, flash.cells.begin());
+
+  for (const std::uint64_t rows : {2000, 2002, 2004}) {
+    StaticMonitor<3, Shape::minimal(3)> monitor(model);
+    Store store(monitor, flash);
+    REQUIRE(store.restore() == Status::ok);
+    CHECK(monitor.rows() == rows);
+    CHECK(monitor.score(std::array{0., 0., 1e6}).rarity < 1);
+    CHECK(monitor.score(std::array{2., 4., 1e6}).rarity == doctest::Approx(1.2).epsilon(0.4));
+    REQUIRE(store.save() == Status::ok);
+    CHECK(monitor.push(std::array{0., 0., 1e6 - 15}).alarm());
+  }
+  CHECK_FALSE(flash.broke_rules);
 }

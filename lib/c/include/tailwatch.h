@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <tailwatch/feature_list.h>
 
 #ifdef __cplusplus
 #define TAILWATCH_CONSTANT inline constexpr const
@@ -27,7 +28,7 @@ extern "C" {
 #endif
 
 /// Changes when exported headers must be made again.
-#define TAILWATCH_FORMAT_VERSION 1
+#define TAILWATCH_FORMAT_VERSION 2
 
 typedef enum {
   TAILWATCH_OK,
@@ -52,12 +53,20 @@ const char* tailwatch_describe(tailwatch_status status);
 // Starting
 
 typedef struct {
-  uint64_t opaque[12 + 8 * sizeof(void*)];
+  uint64_t opaque[13 + 16 * sizeof(void*)];
 } tailwatch_monitor;
 
 /// Bytes that are enough for a monitor with no model. An exported model states its own need.
-#define TAILWATCH_MEMORY(channels) ((1600 + 1500 * (channels) + 4 * (channels) * (channels)) / 8 * 8)
+#define TAILWATCH_MEMORY(channels)                                                                \
+  ((1400 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                            \
+    (channels) * (200 + 4 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
+   8 * 8)
 #define TAILWATCH_MINIMAL_MEMORY(channels) (1024 + 400 * (channels))
+// NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum.
+#define TAILWATCH_FEATURE_BYTES(name, type, id, version, sets, tails, floats) +((tails) == 0 ? 340 : 152)
+#define TAILWATCH_FEATURE_BYTES_PER_CHANNEL(name, type, id, version, sets, tails, floats) \
+  +(180 * (tails) + 4 * (floats) + 4)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// `memory` is aligned to eight bytes. Neither it nor `monitor` may move afterwards.
 void tailwatch_init(tailwatch_monitor* monitor, size_t channels, void* memory, size_t size);
@@ -71,7 +80,9 @@ TAILWATCH_MUST_CHECK tailwatch_status tailwatch_start_minimal(tailwatch_monitor*
 typedef struct {
   uint32_t id, names_crc;
   uint16_t channels;
-  uint8_t features, knots, reservoir, history;
+  uint8_t knots, reservoir, history, feature_count;
+  uint32_t features;
+  const tailwatch_feature* const* feature_code;
   float false_alarm_rate, sample_period;
   const uint32_t* tables;  ///< The parts, one after another, each padded to whole words.
   uint32_t part_sizes[8];
@@ -83,16 +94,15 @@ void tailwatch_enable_classifier(tailwatch_monitor* monitor);
 void tailwatch_enable_regression(tailwatch_monitor* monitor);
 void tailwatch_enable_encoder(tailwatch_monitor* monitor);
 
-tailwatch_status tailwatch_load_levels(tailwatch_monitor* monitor, const tailwatch_model* model);
-tailwatch_status tailwatch_load_rows(tailwatch_monitor* monitor, const tailwatch_model* model);
-tailwatch_status tailwatch_load_series(tailwatch_monitor* monitor, const tailwatch_model* model);
+tailwatch_status tailwatch_load_with_mv_set(tailwatch_monitor* monitor, const tailwatch_model* model);
+tailwatch_status tailwatch_load_without_mv_set(tailwatch_monitor* monitor, const tailwatch_model* model);
 
 /// Begins from an exported model. If it is refused, the monitor goes on as it was. The compiler makes the
-/// choice here, so an image links the code for its own model's features alone.
+/// choice here, so an image links the code for its own model alone.
 TAILWATCH_MUST_CHECK static inline tailwatch_status tailwatch_load(tailwatch_monitor* monitor,
                                                                    const tailwatch_model* model) {
-  if (model->features == 0) return tailwatch_load_levels(monitor, model);
-  return model->features == 1 ? tailwatch_load_rows(monitor, model) : tailwatch_load_series(monitor, model);
+  return model->part_sizes[3] != 0 ? tailwatch_load_with_mv_set(monitor, model)
+                                   : tailwatch_load_without_mv_set(monitor, model);
 }
 
 /// Likewise from a .twm file, which is used in place: it starts on a multiple of four bytes, and stays

@@ -7,9 +7,10 @@ using namespace tailwatch;
 
 namespace {
 
-tailwatch_status load_checked(Pipeline& pipeline, const Model& model, const FeatureCode& code) {
-  const Status status = pipeline.check(model);
-  return to_c(status == Status::ok ? pipeline.load_exported(model, code, Layout(model.shape)) : status);
+tailwatch_status load_exported(tailwatch_monitor* monitor, const tailwatch_model& model,
+                               decltype(Resolver::score_angle) angles) {
+  return to_c(pipeline_of(monitor).load_exported(view_of(model),
+                                                 {{model.feature_code, model.feature_count}, angles}));
 }
 
 }  // namespace
@@ -28,7 +29,8 @@ tailwatch_status tailwatch_start(tailwatch_monitor* monitor) {
 
 tailwatch_status tailwatch_start_minimal(tailwatch_monitor* monitor) {
   Pipeline& pipeline = pipeline_of(monitor);
-  return to_c(pipeline.start(Shape::minimal(static_cast<std::uint16_t>(pipeline.channels()))));
+  return to_c(
+      pipeline.start(Shape::minimal(static_cast<std::uint16_t>(pipeline.channels())), Resolver::levels));
 }
 
 void tailwatch_enable_scorer(tailwatch_monitor* monitor) { pipeline_of(monitor).enable(scorer_code); }
@@ -36,16 +38,12 @@ void tailwatch_enable_classifier(tailwatch_monitor* monitor) { pipeline_of(monit
 void tailwatch_enable_regression(tailwatch_monitor* monitor) { pipeline_of(monitor).enable(regression_code); }
 void tailwatch_enable_encoder(tailwatch_monitor* monitor) { pipeline_of(monitor).enable(encoder_code); }
 
-tailwatch_status tailwatch_load_levels(tailwatch_monitor* monitor, const tailwatch_model* model) {
-  return load_checked(pipeline_of(monitor), view_of(*model), levels_code);
+tailwatch_status tailwatch_load_with_mv_set(tailwatch_monitor* monitor, const tailwatch_model* model) {
+  return load_exported(monitor, *model, score_angle);
 }
 
-tailwatch_status tailwatch_load_rows(tailwatch_monitor* monitor, const tailwatch_model* model) {
-  return load_checked(pipeline_of(monitor), view_of(*model), rows_code);
-}
-
-tailwatch_status tailwatch_load_series(tailwatch_monitor* monitor, const tailwatch_model* model) {
-  return load_checked(pipeline_of(monitor), view_of(*model), series_code);
+tailwatch_status tailwatch_load_without_mv_set(tailwatch_monitor* monitor, const tailwatch_model* model) {
+  return load_exported(monitor, *model, nullptr);
 }
 
 void tailwatch_configure(tailwatch_monitor* monitor, const tailwatch_settings* settings) {

@@ -17,22 +17,13 @@ std::uint16_t monitored_count(std::size_t channels) {
 
 }  // namespace
 
-Detector::Detector(std::vector<std::string> channels, const SharedModel& model, const Settings& settings)
-    : Detector(std::move(channels), model, settings, open_stages(model.get())) {}
-
-Detector::Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings,
-                   Stages stages)
+Detector::Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings)
     : channels_(model ? std::vector(model->channels) : std::move(channels)),
       model_(std::move(model)),
-      settings_(settings),
-      stages_(std::move(stages)) {
+      settings_(settings) {
   const Shape shape{monitored_count(channels_.size())};
-  if (model_) {
-    monitor_ = std::make_unique<wire::HostMonitor>(*model_, settings_, stages_.scorer.get());
-    monitor_->attach(labeller());
-  } else {
-    monitor_ = std::make_unique<wire::HostMonitor>(shape, settings_);
-  }
+  monitor_ = model_ ? std::make_unique<wire::HostMonitor>(model_->view(), settings_)
+                    : std::make_unique<wire::HostMonitor>(shape, settings_);
   apply_settings();
 }
 

@@ -16,9 +16,16 @@ namespace {
 
 using Description = nlohmann::ordered_json;
 
-const char* features_word(const Shape& shape) {
-  constexpr std::array words{"levels", "rows", "series"};
-  return words.at(static_cast<std::size_t>(shape.features));
+/// The name of a set, or else those of its features.
+Description features_word(const Shape& shape) {
+  if (shape.features == FeatureSet::levels) return "levels";
+  if (shape.features == FeatureSet::rows) return "rows";
+  if (shape.features == FeatureSet::series) return "series";
+  std::vector<std::string_view> names;
+  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
+    if (has(shape.features, feature_specs[i].id)) names.emplace_back(feature_names[i]);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 Description named_channels(const std::vector<std::string>& names) {
@@ -106,7 +113,7 @@ Description describe_state(const wire::StateFile& state, const std::string& name
       {"model", state.model_id != 0 ? Description(fmt::format("{:08x}", state.model_id)) : Description()},
       {"calibration_samples", monitor.calibration_samples()},
       {"radial_threshold", std::round(monitor.radial_threshold())},
-      {"bytes", state.memory.size()}};
+      {"bytes", state.sections.size()}};
   if (!state.stream.empty()) json["stream"] = state.stream;
   std::vector<float> shares(state.shape.channels);
   monitor.angular_measure(shares);
@@ -133,6 +140,7 @@ std::string model_summary(const Description& model) {
   fact("Not watched", "/healthy_behaviour/not_watched_for_lack_of_values", ", for lack of values");
   fact("Healthy", "/healthy_behaviour/learnt_from");
   fact("Set aside", "/healthy_behaviour/set_aside_as_faults", ", as faults");
+  fact("Left out", "/healthy_behaviour/left_out_to_fit_ram");
   fact("Score", "/anomaly_score/method");
   fact("Classes", "/classes");
   fact("Named right", "/classifier/named_correctly", " of extremes that it had not seen");

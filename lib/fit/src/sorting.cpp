@@ -1,32 +1,14 @@
 #include "sorting.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
-#include <numeric>
 
 namespace tailwatch::fit {
 namespace {
 
 constexpr std::uint32_t key_of_zero = 0x80000000;
-
-/// Least significant byte first. On a column of floats this is twice as fast as Boost's spreadsort.
-void radix_sort(std::vector<PlacedValue>& values) {
-  std::array<std::array<std::uint32_t, 256>, 4> counts{};
-  for (const PlacedValue& value : values) {
-#pragma GCC unroll 4
-    for (unsigned byte = 0; byte < 4; ++byte) ++counts[byte][value.key >> 8 * byte & 255];
-  }
-  std::vector<PlacedValue> moved(values.size());
-  for (unsigned byte = 0; byte < 4; ++byte) {
-    auto& next = counts[byte];
-    if (next[values.front().key >> 8 * byte & 255] == values.size()) continue;
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const PlacedValue value : values) moved[next[value.key >> 8 * byte & 255]++] = value;
-    values.swap(moved);
-  }
-}
 
 }  // namespace
 
@@ -42,12 +24,10 @@ std::vector<PlacedValue> sorted_places(const Column& values) {
     count += std::isnan(values[i]) ? 0U : 1U;
   }
   placed.resize(count);
-  // A few values are sorted before the radix sort has cleared its counts.
-  if (count < 128) {
-    std::ranges::sort(placed, {}, [](PlacedValue one) { return std::uint64_t{one.key} << 32 | one.place; });
-  } else {
-    radix_sort(placed);
-  }
+  const auto whole = [](PlacedValue one) { return std::uint64_t{one.key} << 32 | one.place; };
+  boost::sort::spreadsort::integer_sort(
+      placed.begin(), placed.end(), [&](PlacedValue one, unsigned bits) { return whole(one) >> bits; },
+      [&](PlacedValue a, PlacedValue b) { return whole(a) < whole(b); });
   return placed;
 }
 

@@ -45,10 +45,11 @@ typedef enum _tailwatch_wire_Symptom {
 /* Struct definitions */
 typedef struct _tailwatch_wire_Shape {
     uint16_t channels;
-    uint8_t features; /* 0 levels, 1 rows, 2 series. */
+    uint8_t feature_set; /* Format 1 only: 0 levels, 1 rows, 2 series. */
     uint8_t knots;
     uint8_t reservoir;
     uint8_t history;
+    uint32_t features; /* A bit for each id in feature_list.h. */
 } tailwatch_wire_Shape;
 
 typedef struct _tailwatch_wire_Fact {
@@ -57,7 +58,8 @@ typedef struct _tailwatch_wire_Fact {
 } tailwatch_wire_Fact;
 
 typedef struct _tailwatch_wire_Model {
-    pb_callback_t shape;
+    bool has_shape;
+    tailwatch_wire_Shape shape;
     float false_alarm_rate;
     float sample_period; /* Seconds. */
     pb_callback_t parts; /* In the order of tailwatch::Part, each on a multiple of four bytes. */
@@ -66,6 +68,7 @@ typedef struct _tailwatch_wire_Model {
     pb_callback_t target;
     uint64_t rows;
     pb_callback_t facts;
+    uint32_t id; /* Never 0. In format 1, the crc of the file stood for it. */
 } tailwatch_wire_Model;
 
 /* Times are nanoseconds since 1970. */
@@ -78,15 +81,16 @@ typedef struct _tailwatch_wire_Clock {
 } tailwatch_wire_Clock;
 
 typedef struct _tailwatch_wire_State {
-    uint32_t model_id; /* The crc of the model's file; 0 with no model. */
-    pb_callback_t shape;
+    uint32_t model_id; /* 0 with no model. */
+    bool has_shape;
+    tailwatch_wire_Shape shape;
     uint64_t stamp; /* A device's count of its saves in the low half, and that half's CRC-32 in the high. */
     pb_callback_t channels;
     pb_callback_t stream;
     bool has_clock;
     tailwatch_wire_Clock clock;
     pb_callback_t notes; /* Private to the program that saved the state. */
-    pb_callback_t memory;
+    pb_callback_t sections; /* In format 1, an image of the monitor's memory. */
 } tailwatch_wire_State;
 
 typedef struct _tailwatch_wire_Cause {
@@ -172,29 +176,30 @@ extern "C" {
 
 
 /* Initializer values for message structs */
-#define tailwatch_wire_Shape_init_default        {0, 0, 0, 0, 0}
+#define tailwatch_wire_Shape_init_default        {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_default         {{{NULL}, NULL}, {{NULL}, NULL}}
-#define tailwatch_wire_Model_init_default        {{{NULL}, NULL}, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}}
+#define tailwatch_wire_Model_init_default        {false, tailwatch_wire_Shape_init_default, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
 #define tailwatch_wire_Clock_init_default        {false, 0, false, 0, {{NULL}, NULL}}
-#define tailwatch_wire_State_init_default        {0, {{NULL}, NULL}, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_default, {{NULL}, NULL}, {{NULL}, NULL}}
+#define tailwatch_wire_State_init_default        {0, false, tailwatch_wire_Shape_init_default, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_default, {{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Cause_init_default        {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_default        {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default}, 0}
 #define tailwatch_wire_ShortEvent_init_default   {0, _tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {0, 0, 0, 0}, false, 0, false, 0}
-#define tailwatch_wire_Shape_init_zero           {0, 0, 0, 0, 0}
+#define tailwatch_wire_Shape_init_zero           {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_zero            {{{NULL}, NULL}, {{NULL}, NULL}}
-#define tailwatch_wire_Model_init_zero           {{{NULL}, NULL}, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}}
+#define tailwatch_wire_Model_init_zero           {false, tailwatch_wire_Shape_init_zero, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
 #define tailwatch_wire_Clock_init_zero           {false, 0, false, 0, {{NULL}, NULL}}
-#define tailwatch_wire_State_init_zero           {0, {{NULL}, NULL}, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_zero, {{NULL}, NULL}, {{NULL}, NULL}}
+#define tailwatch_wire_State_init_zero           {0, false, tailwatch_wire_Shape_init_zero, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_zero, {{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Cause_init_zero           {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_zero           {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero}, 0}
 #define tailwatch_wire_ShortEvent_init_zero      {0, _tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {0, 0, 0, 0}, false, 0, false, 0}
 
 /* Field tags (for use in manual encoding/decoding) */
 #define tailwatch_wire_Shape_channels_tag        1
-#define tailwatch_wire_Shape_features_tag        2
+#define tailwatch_wire_Shape_feature_set_tag     2
 #define tailwatch_wire_Shape_knots_tag           3
 #define tailwatch_wire_Shape_reservoir_tag       4
 #define tailwatch_wire_Shape_history_tag         5
+#define tailwatch_wire_Shape_features_tag        6
 #define tailwatch_wire_Fact_key_tag              1
 #define tailwatch_wire_Fact_value_tag            2
 #define tailwatch_wire_Model_shape_tag           1
@@ -206,6 +211,7 @@ extern "C" {
 #define tailwatch_wire_Model_target_tag          7
 #define tailwatch_wire_Model_rows_tag            8
 #define tailwatch_wire_Model_facts_tag           9
+#define tailwatch_wire_Model_id_tag              10
 #define tailwatch_wire_Clock_last_time_tag       1
 #define tailwatch_wire_Clock_episode_time_tag    2
 #define tailwatch_wire_Clock_intervals_tag       3
@@ -216,7 +222,7 @@ extern "C" {
 #define tailwatch_wire_State_stream_tag          5
 #define tailwatch_wire_State_clock_tag           6
 #define tailwatch_wire_State_notes_tag           7
-#define tailwatch_wire_State_memory_tag          8
+#define tailwatch_wire_State_sections_tag        8
 #define tailwatch_wire_Cause_channel_tag         1
 #define tailwatch_wire_Cause_symptom_tag         2
 #define tailwatch_wire_Cause_direction_tag       3
@@ -252,10 +258,11 @@ extern "C" {
 /* Struct field encoding specification for nanopb */
 #define tailwatch_wire_Shape_FIELDLIST(X, a) \
 X(a, STATIC,   SINGULAR, UINT32,   channels,          1) \
-X(a, STATIC,   SINGULAR, UINT32,   features,          2) \
+X(a, STATIC,   SINGULAR, UINT32,   feature_set,       2) \
 X(a, STATIC,   SINGULAR, UINT32,   knots,             3) \
 X(a, STATIC,   SINGULAR, UINT32,   reservoir,         4) \
-X(a, STATIC,   SINGULAR, UINT32,   history,           5)
+X(a, STATIC,   SINGULAR, UINT32,   history,           5) \
+X(a, STATIC,   SINGULAR, UINT32,   features,          6)
 #define tailwatch_wire_Shape_CALLBACK NULL
 #define tailwatch_wire_Shape_DEFAULT NULL
 
@@ -266,7 +273,7 @@ X(a, CALLBACK, SINGULAR, BYTES,    value,             2)
 #define tailwatch_wire_Fact_DEFAULT NULL
 
 #define tailwatch_wire_Model_FIELDLIST(X, a) \
-X(a, CALLBACK, OPTIONAL, MESSAGE,  shape,             1) \
+X(a, STATIC,   OPTIONAL, MESSAGE,  shape,             1) \
 X(a, STATIC,   SINGULAR, FLOAT,    false_alarm_rate,   2) \
 X(a, STATIC,   SINGULAR, FLOAT,    sample_period,     3) \
 X(a, CALLBACK, REPEATED, BYTES,    parts,             4) \
@@ -274,7 +281,8 @@ X(a, CALLBACK, REPEATED, BYTES,    channels,          5) \
 X(a, CALLBACK, REPEATED, BYTES,    classes,           6) \
 X(a, CALLBACK, SINGULAR, BYTES,    target,            7) \
 X(a, STATIC,   SINGULAR, UINT64,   rows,              8) \
-X(a, CALLBACK, REPEATED, MESSAGE,  facts,             9)
+X(a, CALLBACK, REPEATED, MESSAGE,  facts,             9) \
+X(a, STATIC,   SINGULAR, FIXED32,  id,               10)
 #define tailwatch_wire_Model_CALLBACK pb_default_field_callback
 #define tailwatch_wire_Model_DEFAULT NULL
 #define tailwatch_wire_Model_shape_MSGTYPE tailwatch_wire_Shape
@@ -289,13 +297,13 @@ X(a, CALLBACK, REPEATED, SINT64,   intervals,         3)
 
 #define tailwatch_wire_State_FIELDLIST(X, a) \
 X(a, STATIC,   SINGULAR, FIXED32,  model_id,          1) \
-X(a, CALLBACK, OPTIONAL, MESSAGE,  shape,             2) \
+X(a, STATIC,   OPTIONAL, MESSAGE,  shape,             2) \
 X(a, STATIC,   SINGULAR, FIXED64,  stamp,             3) \
 X(a, CALLBACK, REPEATED, BYTES,    channels,          4) \
 X(a, CALLBACK, SINGULAR, BYTES,    stream,            5) \
 X(a, STATIC,   OPTIONAL, MESSAGE,  clock,             6) \
 X(a, CALLBACK, SINGULAR, BYTES,    notes,             7) \
-X(a, CALLBACK, SINGULAR, BYTES,    memory,            8)
+X(a, CALLBACK, SINGULAR, BYTES,    sections,          8)
 #define tailwatch_wire_State_CALLBACK pb_default_field_callback
 #define tailwatch_wire_State_DEFAULT NULL
 #define tailwatch_wire_State_shape_MSGTYPE tailwatch_wire_Shape
@@ -371,7 +379,7 @@ extern const pb_msgdesc_t tailwatch_wire_ShortEvent_msg;
 /* tailwatch_wire_State_size depends on runtime parameters */
 #define tailwatch_wire_Cause_size                28
 #define tailwatch_wire_Event_size                168
-#define tailwatch_wire_Shape_size                16
+#define tailwatch_wire_Shape_size                22
 #define tailwatch_wire_ShortEvent_size           80
 
 #ifdef __cplusplus

@@ -23,17 +23,19 @@ pb_callback_t writer(const T& value) {
   return {{.encode = call}, const_cast<T*>(&value)};
 }
 
-/// Calls `Read(stream, value)` for each occurrence of a field. No exception passes through nanopb's C.
+template <auto Read, class T>
+bool read_guarded(pb_istream_t* stream, T& value) {
+  try {
+    return Read(stream, value);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+/// As `field_reader`, but no exception passes through nanopb's C.
 template <auto Read, class T>
 pb_callback_t reader(T& value) {
-  const auto call = [](pb_istream_t* stream, const pb_field_t* /*unused*/, void** argument) {
-    try {
-      return Read(stream, *static_cast<T*>(*argument));
-    } catch (const std::exception&) {
-      return false;
-    }
-  };
-  return {{.decode = call}, &value};
+  return field_reader<read_guarded<Read, T>>(value);
 }
 
 template <class Buffer>
@@ -73,11 +75,6 @@ pb_callback_t list_reader(std::vector<T>& list) {
   return reader<read_into_list<Read, T>>(list);
 }
 
-inline bool write_shape(pb_ostream_t* stream, const pb_field_t* field, const Shape& shape) {
-  ShapeBuffer buffer;
-  return write_bytes(stream, field, encode_shape(shape, buffer));
-}
-
 inline constexpr auto write_text = write_bytes<std::string>;
 inline constexpr auto read_text = read_bytes<std::string>;
 
@@ -87,6 +84,9 @@ Bytes encode_file(FileKind kind, const pb_msgdesc_t* fields, const void* message
 /// with erased flash, as the dump of a slot does.
 std::span<const std::byte> require_whole(Status status, std::span<const std::byte> file, FileKind kind,
                                          const std::string& name);
+/// The sections of today's format that a model's start, or a state, of an earlier one stands for.
+Bytes migrate_start(const Model& model, const std::string& name);
+Bytes migrate_state(const StateFile& state, std::uint8_t format, const std::string& name);
 /// Reads the file at `path`, stopping early if it is not tailwatch's.
 Bytes read_file(const std::filesystem::path& path);
 

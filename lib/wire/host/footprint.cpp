@@ -6,8 +6,7 @@ namespace tailwatch::wire {
 
 Footprint footprint(const ModelFile& model) {
   Pipeline pipeline({}, static_cast<std::uint16_t>(model.channels.size()));
-  for (const Stage* stage : {&scorer_code, &classifier_code, &regression_code, &encoder_code})
-    pipeline.enable(*stage);
+  pipeline.enable_all();
   Footprint cost;
   cost.memory = pipeline.memory_for(model.view());
   cost.ram = cost.memory + Pipeline::size_on_32_bits;

@@ -1,6 +1,6 @@
 #include "tailwatch/wire/host_monitor.hpp"
 
-#include <algorithm>
+#include "fields.hpp"
 
 namespace tailwatch::wire {
 namespace {
@@ -9,40 +9,68 @@ void require_ok(Status status, const std::string& name) {
   if (status != Status::ok) throw DataError(name + " " + describe(status));
 }
 
-std::size_t checked_memory_size(const Shape& shape, const std::string& name) {
+std::size_t memory_for_shape(const Shape& shape, const std::string& name) {
+  if (!within(shape.features, FeatureSet::all)) require_ok(Status::newer_version, name);
   require_ok(is_valid(shape) ? Status::ok : Status::invalid, name);
   return memory_needed(shape);
 }
 
+std::size_t inputs_of(const Model& model) { return model[Part::origins].size() / sizeof(float); }
+
+std::size_t memory_for_model(const Model& model, const std::string& name) {
+  if (model.shape.channels != 0) memory_for_shape(model.shape, name);
+  require_ok(inputs_of(model) != 0 && inputs_of(model) <= UINT16_MAX ? Status::ok : Status::invalid, name);
+  Pipeline pipeline({}, static_cast<std::uint16_t>(inputs_of(model)));
+  pipeline.enable_all();
+  return pipeline.memory_for(model);
+}
+
 }  // namespace
 
-HostMonitor::HostMonitor(const Shape& shape, const std::string& name)
-    : HostMemory{Bytes(checked_memory_size(shape, name))}, Monitor(memory) {}
+HostMonitor::HostMonitor(std::size_t size, std::size_t channels)
+    : HostMemory{Bytes(size)}, Pipeline(memory, static_cast<std::uint16_t>(channels)) {}
 
-HostMonitor::HostMonitor(const Shape& shape, const Settings& settings) : HostMonitor(shape, "the monitor") {
+HostMonitor::HostMonitor(const Shape& shape, const Settings& settings)
+    : HostMonitor(memory_for_shape(shape, "the monitor"), shape.channels) {
   configure(settings);
   require_ok(start(shape), "the monitor");
 }
 
-HostMonitor::HostMonitor(const ModelFile& model, const Settings& settings, Scorer* scorer)
-    : HostMonitor(model.shape, "the model") {
-  attach(scorer);
+HostMonitor::HostMonitor(const Model& model, const Settings& settings, const std::string& name)
+    : HostMonitor(memory_for_model(model, name), inputs_of(model)) {
+  enable_all();
   configure(settings);
-  require_ok(load(model.view()), "the model");
+  require_ok(load(model), name);
 }
 
-HostMonitor::HostMonitor(const StateFile& state, const std::string& name) : HostMonitor(state.shape, name) {
+HostMonitor::HostMonitor(const StateFile& state, const std::string& name)
+    : HostMonitor(memory_for_shape(state.shape, name), state.shape.channels) {
   require_ok(start(state.shape), name);
   restore(state, name);
 }
 
-void HostMonitor::restore(const StateFile& state, const std::string& name) {
-  require_ok(state.shape == shape() && state.memory.size() == memory.size() ? Status::ok : Status::invalid,
+void HostMonitor::restore(const StateFile& state, const std::string& name, std::uint8_t format) {
+  require_ok(state.sections.empty() ? Status::invalid : Monitor::restore(state.sections, state.shape, format),
              name);
-  std::ranges::copy(state.memory, memory.begin());
-  require_ok(resume(), name);
 }
 
-StateFile HostMonitor::save() { return {model_id(), shape(), memory, {}, {}, {}}; }
+StateFile HostMonitor::save() { return {model_id(), shape(), {state().begin(), state().end()}, {}, {}, {}}; }
+
+Bytes HostMonitor::make_start() {
+  Bytes start(state().size());
+  start.resize(Monitor::make_start(start).size());
+  return start;
+}
+
+Bytes migrate_start(const Model& model, const std::string& name) {
+  return HostMonitor(model, {}, name).make_start();
+}
+
+Bytes migrate_state(const StateFile& state, std::uint8_t format, const std::string& name) {
+  memory_for_shape(state.shape, name);
+  HostMonitor monitor(state.shape);
+  monitor.restore(state, name, format);
+  return monitor.save().sections;
+}
 
 }  // namespace tailwatch::wire

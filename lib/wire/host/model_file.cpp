@@ -1,4 +1,5 @@
 #include "fields.hpp"
+#include "tailwatch/wire/crc.hpp"
 #include "tailwatch/wire/open_model.hpp"
 
 namespace tailwatch::wire {
@@ -28,6 +29,14 @@ bool read_fact(pb_istream_t* stream, Fact& fact) {
   return pb_decode(stream, tailwatch_wire_Fact_fields, &message);
 }
 
+/// From what was learnt alone, so that a model keeps its id, and its states, when only its options change.
+std::uint32_t new_id(const ModelFile& model) {
+  Crc32 crc;
+  for (const std::string& name : model.channels) crc.add(std::as_bytes(std::span(name)));
+  for (const Bytes& part : model.parts) crc.add(part);
+  return std::max<std::uint32_t>(crc.value(), 1);
+}
+
 bool names_fit_tables(const ModelFile& model) {
   const std::size_t inputs = model.channels.size();
   return model.view()[Part::origins].size() == inputs * sizeof(float) &&
@@ -37,7 +46,8 @@ bool names_fit_tables(const ModelFile& model) {
 }  // namespace
 
 Bytes encode(const ModelFile& model) {
-  const tailwatch_wire_Model message{.shape = writer<write_shape>(model.shape),
+  const tailwatch_wire_Model message{.has_shape = true,
+                                     .shape = to_message(model.shape),
                                      .false_alarm_rate = model.false_alarm_rate,
                                      .sample_period = model.sample_period,
                                      .parts = writer<write_parts>(model.parts),
@@ -45,7 +55,8 @@ Bytes encode(const ModelFile& model) {
                                      .classes = list_writer<write_text>(model.classes),
                                      .target = writer<write_text>(model.target),
                                      .rows = model.rows,
-                                     .facts = list_writer<write_fact>(model.facts)};
+                                     .facts = list_writer<write_fact>(model.facts),
+                                     .id = model.id != 0 ? model.id : new_id(model)};
   return encode_file(FileKind::model, tailwatch_wire_Model_fields, &message);
 }
 
@@ -70,6 +81,8 @@ ModelFile decode_model(std::span<const std::byte> bytes, const std::string& name
   for (std::size_t i = 0; i < part_count; ++i)
     model.parts[i].assign(view.parts[i].begin(), view.parts[i].end());
   if (!decoded || !names_fit_tables(model)) throw DataError(name + " " + describe(Status::invalid));
+  if (view.format != format_version && view.shape.channels != 0)
+    model[Part::start] = migrate_start(view, name);
   return model;
 }
 

@@ -16,7 +16,8 @@ bool read_interval(pb_istream_t* stream, std::int64_t& interval) {
 Bytes encode(const StateFile& state) {
   const ClockState& clock = state.clock;
   const tailwatch_wire_State message{.model_id = state.model_id,
-                                     .shape = writer<write_shape>(state.shape),
+                                     .has_shape = true,
+                                     .shape = to_message(state.shape),
                                      .stamp = 0,
                                      .channels = list_writer<write_text>(state.channels),
                                      .stream = writer<write_text>(state.stream),
@@ -27,7 +28,7 @@ Bytes encode(const StateFile& state) {
                                                .episode_time = clock.episode_time.value_or(0),
                                                .intervals = list_writer<write_interval>(clock.intervals)},
                                      .notes = writer<write_text>(state.notes),
-                                     .memory = writer<write_bytes<Bytes>>(state.memory)};
+                                     .sections = writer<write_bytes<Bytes>>(state.sections)};
   return encode_file(FileKind::state, tailwatch_wire_State_fields, &message);
 }
 
@@ -37,18 +38,19 @@ StateFile decode_state(std::span<const std::byte> bytes, const std::string& name
 
   StateFile state;
   tailwatch_wire_State message{};
-  message.shape = reader<read_shape>(state.shape);
   message.channels = list_reader<read_text>(state.channels);
   message.stream = reader<read_text>(state.stream);
   message.clock.intervals = list_reader<read_interval>(state.clock.intervals);
   message.notes = reader<read_text>(state.notes);
-  message.memory = reader<read_bytes<Bytes>>(state.memory);
+  message.sections = reader<read_bytes<Bytes>>(state.sections);
   pb_istream_t input = input_of(envelope.body);
   if (!pb_decode(&input, tailwatch_wire_State_fields, &message) ||
-      (!state.channels.empty() && state.channels.size() != state.shape.channels)) {
+      (!state.channels.empty() && state.channels.size() != message.shape.channels)) {
     throw DataError(name + " " + describe(Status::invalid));
   }
   state.model_id = message.model_id;
+  state.shape = from_message(message.shape, envelope.version);
+  if (envelope.version != format_version) state.sections = migrate_state(state, envelope.version, name);
   if (message.clock.has_last_time) state.clock.last_time = message.clock.last_time;
   if (message.clock.has_episode_time) state.clock.episode_time = message.clock.episode_time;
   return state;

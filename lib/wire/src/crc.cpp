@@ -1,34 +1,30 @@
 #include "tailwatch/wire/crc.hpp"
 
-#include <array>
+#include <boost/crc.hpp>
 
 namespace tailwatch::wire {
 namespace {
 
-// Four bits a step take a table of 64 bytes, and eight take 1 KB.
-constexpr unsigned crc_step_bits = sizeof(void*) > 4 ? 8 : 4;
-
-constexpr auto crc_table = [] {
-  std::array<std::uint32_t, 1U << crc_step_bits> table{};
-  for (std::uint32_t i = 0; i < table.size(); ++i) {
-    table[i] = i;
-    for (unsigned bit = 0; bit < crc_step_bits; ++bit)
-      table[i] = (table[i] >> 1) ^ (table[i] % 2 * 0xEDB88320U);
-  }
-  return table;
-}();
+#if UINTPTR_MAX > UINT32_MAX
+boost::crc_32_type calculator(std::uint32_t remainder) { return boost::crc_32_type(remainder); }
+#else
+// Boost's faster calculator fills a table of 1 KB of RAM on its first use, which an interrupt must not meet.
+boost::crc_basic<32> calculator(std::uint32_t remainder) {
+  using Standard = boost::crc_32_type;
+  return boost::crc_basic<32>(Standard::truncated_polynominal, remainder, Standard::final_xor_value,
+                              Standard::reflect_input, Standard::reflect_remainder);
+}
+#endif
 
 }  // namespace
 
-std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t before) {
-  std::uint32_t crc = ~before;
-  for (const std::byte byte : bytes) {
-    crc ^= std::to_integer<std::uint32_t>(byte);
-    for (unsigned bit = 0; bit < 8; bit += crc_step_bits) {
-      crc = (crc >> crc_step_bits) ^ crc_table[crc % crc_table.size()];
-    }
-  }
-  return ~crc;
+Crc32& Crc32::add(std::span<const std::byte> bytes) {
+  auto crc = calculator(remainder_);
+  crc.process_bytes(bytes.data(), bytes.size());
+  remainder_ = static_cast<std::uint32_t>(crc.get_interim_remainder());
+  return *this;
 }
+
+std::uint32_t Crc32::value() const { return static_cast<std::uint32_t>(calculator(remainder_).checksum()); }
 
 }  // namespace tailwatch::wire

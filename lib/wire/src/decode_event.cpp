@@ -42,7 +42,7 @@ bool read_cause(std::uint32_t channel, std::uint32_t symptom, int direction, flo
 Status decode_short(std::span<const std::byte> bytes, Event& event) {
   if (bytes.size() < 2 + trailer_size) return Status::cut_short;
   if (crc32(bytes) != crc_residue) return Status::damaged;
-  if (std::to_integer<unsigned>(bytes[1]) > format_version) return Status::newer_version;
+  if (std::to_integer<unsigned>(bytes[1]) > event_version) return Status::newer_version;
   tailwatch_wire_ShortEvent message{};
   pb_istream_t input = input_of(bytes);
   if (!pb_decode(&input, tailwatch_wire_ShortEvent_fields, &message)) return Status::invalid;

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "event_fields.hpp"
-#include "field_writer.hpp"
 #include "tailwatch/wire/envelope.hpp"
 #include "tailwatch/wire/events.hpp"
 
@@ -16,95 +15,73 @@ std::uint16_t hundredths(float value, float most) {
   return value > 0 ? static_cast<std::uint16_t>(std::min(value, most) * 100 + 0.5F) : 0;
 }
 
-std::uint16_t label_number(const Label& label) { return static_cast<std::uint16_t>(label.id - Label::none); }
-
-/// What a short event has room for.
-struct Detail {
-  std::size_t causes;
-  bool readings;
-
-  /// Leaves out the least important detail that is left, if there is one.
-  bool shorten() {
-    if (causes <= 2 && readings) {
-      readings = false;
-      return true;
-    }
-    return causes > 1 && --causes > 0;
-  }
-};
-
-void write_short_event(const Event& event, Detail detail, FieldWriter& fields) {
-  fields.varint(tailwatch_wire_ShortEvent_version_tag, format_version);
-  fields.varint(tailwatch_wire_ShortEvent_kind_tag, static_cast<std::uint8_t>(event.kind));
-  fields.varint(tailwatch_wire_ShortEvent_row_tag, event.row);
-  fields.varint(tailwatch_wire_ShortEvent_episode_tag, event.episode);
-  fields.varint(tailwatch_wire_ShortEvent_length_tag, event.length);
-  fields.varint(tailwatch_wire_ShortEvent_rarity_hundredths_tag, hundredths(event.rarity, 655));
-  fields.varint(tailwatch_wire_ShortEvent_ending_tag, static_cast<std::uint8_t>(event.ending));
-  fields.varint(tailwatch_wire_ShortEvent_label_tag, label_number(event.label));
-  fields.varint(tailwatch_wire_ShortEvent_label_extreme_tag, event.label.extreme != 0 ? 1 : 0);
-  fields.varint(tailwatch_wire_ShortEvent_label_confidence_percent_tag,
-                hundredths(event.label.confidence, 1));
-  if (detail.causes == 0) return;
-
-  std::array<std::byte, 5 * Event::max_causes> buffer;
-  FieldWriter list(buffer);
-  for (const Cause& cause : event.causes().first(detail.causes)) {
-    list.element(std::uint32_t{cause.channel} | static_cast<std::uint32_t>(cause.symptom) << symptom_shift |
-                 static_cast<std::uint32_t>(cause.direction + 1) << direction_shift |
-                 std::uint32_t{hundredths(cause.share, 1)} << share_shift);
-  }
-  fields.bytes(tailwatch_wire_ShortEvent_causes_tag, list.written());
-  if (!detail.readings) return;
-  fields.real(tailwatch_wire_ShortEvent_observed_tag, event.cause_slots[0].observed());
-  fields.real(tailwatch_wire_ShortEvent_expected_tag, event.cause_slots[0].expected());
+template <class Message>
+void write_common_fields(const Event& event, Message& message) {
+  message.kind = static_cast<tailwatch_wire_EventKind>(event.kind);
+  message.row = event.row;
+  message.episode = event.episode;
+  message.length = event.length;
+  message.ending = static_cast<tailwatch_wire_Ending>(event.ending);
+  message.label = static_cast<std::uint16_t>(event.label.id - Label::none);
+  message.label_extreme = event.label.extreme != 0;
+  message.causes_count = event.cause_count;
 }
 
-void write_cause(const Cause& cause, FieldWriter& event_fields) {
-  std::array<std::byte, tailwatch_wire_Cause_size> buffer;
-  FieldWriter fields(buffer);
-  fields.varint(tailwatch_wire_Cause_channel_tag, static_cast<std::uint8_t>(cause.channel));
-  fields.varint(tailwatch_wire_Cause_symptom_tag, static_cast<std::uint8_t>(cause.symptom));
-  // A sint32 stores -1 as 1, and 1 as 2.
-  fields.varint(tailwatch_wire_Cause_direction_tag, cause.direction < 0 ? 1 : cause.direction > 0 ? 2 : 0);
-  fields.real(tailwatch_wire_Cause_share_tag, cause.share);
-  fields.real(tailwatch_wire_Cause_origin_tag, cause.origin);
-  fields.real(tailwatch_wire_Cause_observed_offset_tag, cause.observed_offset);
-  fields.real(tailwatch_wire_Cause_expected_offset_tag, cause.expected_offset);
-  event_fields.bytes(tailwatch_wire_Event_causes_tag, fields.written());
+/// Leaves out the least important detail that is left, if there is one.
+bool shorten(tailwatch_wire_ShortEvent& message) {
+  if (message.causes_count <= 2 && message.has_observed) {
+    message.has_observed = message.has_expected = false;
+    return true;
+  }
+  return message.causes_count > 1 && --message.causes_count > 0;
 }
 
 }  // namespace
 
 std::span<std::byte> encode_short_event(const Event& event, std::span<std::byte> buffer) {
   if (buffer.size() < trailer_size) return {};
-  const auto room = buffer.first(std::min(buffer.size(), max_short_event_size) - trailer_size);
-  Detail detail{event.cause_count, true};
+  tailwatch_wire_ShortEvent message{};
+  write_common_fields(event, message);
+  message.version = event_version;
+  message.rarity_hundredths = hundredths(event.rarity, 655);
+  message.label_confidence_percent = static_cast<std::uint8_t>(hundredths(event.label.confidence, 1));
+  std::ranges::transform(event.causes(), message.causes, [](const Cause& cause) {
+    return std::uint32_t{cause.channel} | static_cast<std::uint32_t>(cause.symptom) << symptom_shift |
+           static_cast<std::uint32_t>(cause.direction + 1) << direction_shift |
+           std::uint32_t{hundredths(cause.share, 1)} << share_shift;
+  });
+  message.has_observed = message.has_expected = event.cause_count != 0;
+  message.observed = event.cause_slots[0].observed();
+  message.expected = event.cause_slots[0].expected();
   do {
-    FieldWriter fields(room);
-    write_short_event(event, detail, fields);
-    if (fields.fits()) return append_trailer(buffer, fields.written().size());
-  } while (detail.shorten());
+    pb_ostream_t output =
+        output_to(buffer.first(std::min(buffer.size(), max_short_event_size) - trailer_size));
+    if (pb_encode(&output, tailwatch_wire_ShortEvent_fields, &message))
+      return append_trailer(buffer, output.bytes_written);
+  } while (shorten(message));
   return {};
 }
 
 std::span<std::byte> encode_event(const Event& event, std::uint32_t model_id, std::span<std::byte> buffer) {
   if (buffer.size() < envelope_size) return {};
-  FieldWriter fields(buffer.subspan(header_size, buffer.size() - envelope_size));
-  fields.varint(tailwatch_wire_Event_kind_tag, static_cast<std::uint8_t>(event.kind));
-  fields.varint(tailwatch_wire_Event_row_tag, event.row);
-  fields.varint(tailwatch_wire_Event_episode_tag, event.episode);
-  fields.varint(tailwatch_wire_Event_length_tag, event.length);
-  fields.real(tailwatch_wire_Event_rarity_tag, event.rarity);
-  fields.varint(tailwatch_wire_Event_ending_tag, static_cast<std::uint8_t>(event.ending));
-  fields.varint(tailwatch_wire_Event_label_tag, label_number(event.label));
-  fields.varint(tailwatch_wire_Event_label_extreme_tag, event.label.extreme != 0 ? 1 : 0);
-  fields.real(tailwatch_wire_Event_label_confidence_tag, event.label.confidence);
-  for (const Cause& cause : event.causes()) write_cause(cause, fields);
-  fields.fixed32(tailwatch_wire_Event_model_id_tag, model_id);
-  if (!fields.fits()) return {};
-  const auto file = buffer.first(fields.written().size() + envelope_size);
-  seal_envelope(file, FileKind::events);
+  tailwatch_wire_Event message{};
+  write_common_fields(event, message);
+  message.rarity = event.rarity;
+  message.label_confidence = event.label.confidence;
+  message.model_id = model_id;
+  std::ranges::transform(event.causes(), message.causes, [](const Cause& cause) {
+    return tailwatch_wire_Cause{static_cast<std::uint8_t>(cause.channel),
+                                static_cast<tailwatch_wire_Symptom>(cause.symptom),
+                                cause.direction,
+                                cause.share,
+                                cause.origin,
+                                cause.observed_offset,
+                                cause.expected_offset};
+  });
+  pb_ostream_t output = output_to(buffer.subspan(header_size, buffer.size() - envelope_size));
+  if (!pb_encode(&output, tailwatch_wire_Event_fields, &message)) return {};
+  const auto file = buffer.first(output.bytes_written + envelope_size);
+  seal_envelope(file, FileKind::events, event_version);
   return file;
 }
 

@@ -41,8 +41,25 @@ inline std::span<const std::byte> take_field(pb_istream_t* field) {
   return bytes;
 }
 
-using ShapeBuffer = std::array<std::byte, tailwatch_wire_Shape_size>;
-std::span<const std::byte> encode_shape(const Shape& shape, ShapeBuffer& buffer);
-bool read_shape(pb_istream_t* field, Shape& shape);
+/// Calls `Read(stream, value)` for each occurrence of a field.
+template <auto Read, class T>
+pb_callback_t field_reader(T& value) {
+  const auto call = [](pb_istream_t* stream, const pb_field_t* /*unused*/, void** argument) {
+    return Read(stream, *static_cast<T*>(*argument));
+  };
+  return {{.decode = call}, &value};
+}
+
+inline tailwatch_wire_Shape to_message(const Shape& shape) {
+  // Binding every member stops a new one from being left out of the format.
+  const auto& [channels, features, knots, reservoir, history] = shape;
+  return {channels, 0, knots, reservoir, history, static_cast<std::uint32_t>(features)};
+}
+
+inline Shape from_message(const tailwatch_wire_Shape& message, std::uint8_t format) {
+  return {message.channels,
+          format == 1 ? format_1::features(message.feature_set) : FeatureSet{message.features}, message.knots,
+          message.reservoir, message.history};
+}
 
 }  // namespace tailwatch::wire

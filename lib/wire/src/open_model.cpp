@@ -1,41 +1,64 @@
 #include "tailwatch/wire/open_model.hpp"
 
-#include <bit>
+#include <algorithm>
+#include <functional>
 #include <limits>
 
-#include "field_reader.hpp"
+#include "messages.hpp"
 #include "tailwatch/wire/crc.hpp"
 #include "tailwatch/wire/envelope.hpp"
 
 namespace tailwatch::wire {
 namespace {
 
-Status read_body(std::span<const std::byte> body, Model& model) {
-  pb_istream_t input = input_of(body);
-  FieldReader fields(input, TAILWATCH_SCHEMA(Model));
-  std::size_t parts = 0;
-  while (const std::uint32_t tag = fields.next()) {
-    if (tag == tailwatch_wire_Model_shape_tag) {
-      if (!read_shape(fields.content(), model.shape)) return Status::invalid;
-    } else if (tag == tailwatch_wire_Model_false_alarm_rate_tag) {
-      model.false_alarm_rate = std::bit_cast<float>(fields.word());
-    } else if (tag == tailwatch_wire_Model_sample_period_tag) {
-      model.sample_period = std::bit_cast<float>(fields.word());
-    } else if (tag == tailwatch_wire_Model_channels_tag) {
-      constexpr std::array separator{std::byte{0}};
-      model.names_crc = crc32(separator, crc32(take_field(fields.content()), model.names_crc));
-    } else if (tag == tailwatch_wire_Model_parts_tag) {
-      const Table table = take_field(fields.content());
-      const std::size_t index = parts++;
-      if (table.empty()) continue;
-      if (index >= part_count) return Status::newer_version;
-      if (TableReader(table).failed()) return Status::misaligned;
-      model.parts[index] = table;
-    }
+struct Parts {
+  Table body;
+  Model& model;
+  std::size_t count = 0;
+  Status status = Status::ok;
+};
+
+bool read_part(pb_istream_t* field, Parts& parts) {
+  const Table table = take_field(field);
+  const std::size_t index = parts.count++;
+  if (table.empty()) return true;
+  // nanopb hands over a field of another wire type too, in a buffer of its own.
+  if (std::less<>()(table.data(), parts.body.data()) || std::less<>()(&parts.body.back(), table.data()))
+    return false;
+  if (index >= part_count) {
+    parts.status = Status::newer_version;
+  } else if (TableReader(table).failed()) {
+    parts.status = Status::misaligned;
+  } else {
+    parts.model.parts[index] = table;
   }
+  return true;
+}
+
+bool read_name(pb_istream_t* field, Crc32& names) {
+  constexpr std::array separator{std::byte{0}};
+  names.add(take_field(field)).add(separator);
+  return true;
+}
+
+Status read_body(const Envelope& envelope, Model& model) {
+  Parts parts{envelope.body, model};
+  Crc32 names;
+  tailwatch_wire_Model message{};
+  message.parts = field_reader<read_part>(parts);
+  message.channels = field_reader<read_name>(names);
+  pb_istream_t input = input_of(envelope.body);
+  if (!pb_decode(&input, tailwatch_wire_Model_fields, &message)) return Status::invalid;
+
+  model.format = envelope.version;
+  model.id = std::max<std::uint32_t>(envelope.version == 1 ? envelope.crc : message.id, 1);
+  model.shape = from_message(message.shape, envelope.version);
+  model.false_alarm_rate = message.false_alarm_rate;
+  model.sample_period = message.sample_period;
+  model.names_crc = names.value();
   const bool in_range = model.false_alarm_rate >= 0 && model.false_alarm_rate < 1 &&
                         model.sample_period >= 0 && model.sample_period <= std::numeric_limits<float>::max();
-  return fields.ended() && in_range ? Status::ok : Status::invalid;
+  return in_range ? parts.status : Status::invalid;
 }
 
 }  // namespace
@@ -45,8 +68,8 @@ Status read_body(std::span<const std::byte> body, Model& model) {
   Envelope envelope;
   if (const Status status = open_envelope(file, FileKind::model, envelope); status != Status::ok)
     return status;
-  Model found{.id = envelope.crc == 0 ? 1 : envelope.crc};
-  const Status status = read_body(envelope.body, found);
+  Model found;
+  const Status status = read_body(envelope, found);
   if (status == Status::ok) model = found;
   return status;
 }

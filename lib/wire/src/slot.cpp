@@ -1,7 +1,8 @@
 #include "slot.hpp"
 
-#include "field_reader.hpp"
-#include "field_writer.hpp"
+#include <algorithm>
+
+#include "messages.hpp"
 #include "tailwatch/wire/crc.hpp"
 
 namespace tailwatch::wire {
@@ -25,16 +26,24 @@ bool within_a_bit(std::uint64_t one, std::uint64_t other) {
   return (difference & (difference - 1)) == 0;
 }
 
+/// Reads a file from its start, and checksums what it reads.
 struct SlotReader {
   Storage& storage;
   std::uint32_t address;
-  std::uint32_t crc = 0;
+  Crc32 crc{};
   bool failed = false;
 
   bool read(std::span<std::byte> bytes) {
     failed = failed || !storage.read(address, bytes);
     address += static_cast<std::uint32_t>(bytes.size());
-    crc = crc32(bytes, crc);
+    crc.add(bytes);
+    return !failed;
+  }
+  bool read_up_to(std::uint32_t end) {
+    std::array<std::byte, 32> bytes;
+    while (address < end &&
+           read(std::span(bytes).first(std::min<std::size_t>(bytes.size(), end - address)))) {
+    }
     return !failed;
   }
 };
@@ -43,33 +52,49 @@ bool read_from_slot(pb_istream_t* stream, pb_byte_t* bytes, std::size_t size) {
   return static_cast<SlotReader*>(stream->state)->read(std::as_writable_bytes(std::span(bytes, size)));
 }
 
-bool read_state(pb_istream_t& input, std::span<std::byte> memory, SlotContent& content) {
-  FieldReader fields(input, TAILWATCH_SCHEMA(State));
-  while (const std::uint32_t tag = fields.next()) {
-    if (tag == tailwatch_wire_State_stamp_tag) {
-      content.saves = fields.word();
-    } else if (tag == tailwatch_wire_State_model_id_tag) {
-      content.model_id = fields.word();
-    } else if (tag == tailwatch_wire_State_shape_tag) {
-      if (!read_shape(fields.content(), content.shape)) return false;
-    } else if (tag == tailwatch_wire_State_memory_tag) {
-      content.memory_size = fields.content()->bytes_left;
-      if (content.memory_size == memory.size() &&
-          !pb_read(fields.content(), reinterpret_cast<pb_byte_t*>(memory.data()), memory.size())) {
-        return false;
-      }
-    }
-  }
-  return fields.ended();
+bool locate_sections(pb_istream_t* field, SlotContent& content) {
+  if (field->callback != read_from_slot) return false;
+  content.sections_offset = static_cast<SlotReader*>(field->state)->address - content.address;
+  content.sections_size = static_cast<std::uint32_t>(field->bytes_left);
+  return pb_read(field, nullptr, field->bytes_left);
 }
+
+/// Cells that a power cut left half programmed can read differently the second time, so the file is checked
+/// again as it is copied.
+class SlotSource final : public StateSource {
+ public:
+  SlotSource(Storage& storage, const SlotContent& content)
+      : content_(content), reader_{storage, content.address} {
+    size = content.sections_size;
+    shape = content.shape;
+    format = content.header.version;
+  }
+
+  bool read(std::size_t offset, std::span<std::byte> bytes) override {
+    const auto address = static_cast<std::uint32_t>(content_.address + content_.sections_offset + offset);
+    if (address < reader_.address) return reader_.storage.read(address, bytes);
+    return reader_.read_up_to(address) && reader_.read(bytes);
+  }
+  Status finish() {
+    if (!reader_.read_up_to(content_.address + content_.header.length)) return Status::storage_failed;
+    return reader_.crc.value() == crc_residue ? Status::ok : Status::damaged;
+  }
+
+ private:
+  const SlotContent& content_;
+  SlotReader reader_;
+};
 
 }  // namespace
 
-Status read_slot(Storage& storage, unsigned slot, std::span<std::byte> memory, SlotContent& content) {
-  SlotReader reader{storage, slot * storage.geometry.slot_size};
+// These two are not inlined, so that the locals of one do not lie under the other on the stack.
+
+[[gnu::noinline]] Status read_slot(Storage& storage, std::uint32_t address, SlotContent& content) {
+  SlotReader reader{storage, address};
   std::array<std::byte, header_size> bytes;
   if (!reader.read(bytes)) return Status::storage_failed;
-  Header header;
+  content = {.address = address};
+  Header& header = content.header;
   const Status status = read_header(bytes, header);
   if (status != Status::ok) return status == Status::not_tailwatch ? Status::no_state : status;
   if (header.kind != FileKind::state) return Status::wrong_kind;
@@ -79,10 +104,33 @@ Status read_slot(Storage& storage, unsigned slot, std::span<std::byte> memory, S
   input.callback = read_from_slot;
   input.state = &reader;
   input.bytes_left = header.length - envelope_size;
+  tailwatch_wire_State message{};
+  message.sections = field_reader<locate_sections>(content);
   const bool decoded =
-      read_state(input, memory, content) && reader.read(std::span(bytes).first(trailer_size));
+      pb_decode(&input, tailwatch_wire_State_fields, &message) && reader.read_up_to(address + header.length);
+  content.saves = static_cast<std::uint32_t>(message.stamp);
+  content.model_id = message.model_id;
+  content.shape = from_message(message.shape, header.version);
   if (reader.failed) return Status::storage_failed;
-  return decoded && reader.crc == crc_residue ? Status::ok : Status::damaged;
+  return decoded && reader.crc.value() == crc_residue ? Status::ok : Status::damaged;
+}
+
+[[gnu::noinline]] Status restore_slot(Storage& storage, const SlotContent& content, Monitor& monitor) {
+  if (content.model_id != monitor.model_id()) return Status::mismatch;
+  SlotSource source(storage, content);
+  if (const Status status = monitor.restore(source); status != Status::ok) return status;
+  const Status status = source.finish();
+  if (status != Status::ok) monitor.relearn();
+  return status;
+}
+
+bool find_earlier_slot(Storage& storage, SlotContent& content) {
+  const Storage::Geometry& geometry = storage.geometry;
+  for (std::uint32_t at = geometry.erase_size; at + header_size <= geometry.slot_size;
+       at += geometry.erase_size) {
+    if (read_slot(storage, at, content) == Status::ok && content.header.version == 1) return true;
+  }
+  return false;
 }
 
 bool holds_later_save(Storage& storage, unsigned slot, std::uint32_t saves) {
@@ -104,24 +152,31 @@ bool holds_later_save(Storage& storage, unsigned slot, std::uint32_t saves) {
 // Inlined, its locals would be on the stack at every step of a save.
 [[gnu::noinline]] void make_prefix(Monitor& monitor, std::uint32_t saves,
                                    std::span<std::byte, state_prefix_size> prefix) {
-  const std::size_t memory_size = monitor.state().size();
-  const auto length = static_cast<std::uint32_t>(state_prefix_size + memory_size + trailer_size);
+  const std::size_t sections_size = monitor.state().size();
+  const auto length = static_cast<std::uint32_t>(state_prefix_size + sections_size + trailer_size);
   write_header({FileKind::state, length}, prefix.first<header_size>());
 
-  constexpr std::size_t most_bytes = 9 + 5 + (2 + tailwatch_wire_Shape_size) + 2 + 5;
+  constexpr std::size_t most_bytes = 9 + 5 + (2 + 3 + 3 * 3 + 6) + 2 + 4;
   static_assert(header_size + most_bytes <= state_prefix_size, "so none of these writes can fail");
-  FieldWriter fields(prefix.subspan(header_size));
-  fields.fixed64(tailwatch_wire_State_stamp_tag, stamp_of(saves));
-  fields.fixed32(tailwatch_wire_State_model_id_tag, monitor.model_id());
-  ShapeBuffer shape;
-  fields.bytes(tailwatch_wire_State_shape_tag, encode_shape(monitor.shape(), shape));
+  pb_ostream_t output = output_to(prefix.subspan(header_size));
+  // The stamp goes first, as a message of its own: messages that follow each other are read as one.
+  tailwatch_wire_State message{};
+  message.stamp = stamp_of(saves);
+  pb_encode(&output, tailwatch_wire_State_fields, &message);
+  message.stamp = 0;
+  message.model_id = monitor.model_id();
+  message.has_shape = true;
+  message.shape = to_message(monitor.shape());
+  pb_encode(&output, tailwatch_wire_State_fields, &message);
 
   // The padding keeps every word of the state within one step of a save.
   constexpr std::size_t tags_and_padding_length = 3;
-  const std::size_t used = fields.written().size() + tags_and_padding_length + varint_size(memory_size);
-  static constexpr std::array<std::byte, state_prefix_size - header_size> zeros{};
-  fields.bytes(padding_field, std::span(zeros).first(zeros.size() - used));
-  fields.begin_bytes(tailwatch_wire_State_memory_tag, memory_size);
+  const std::size_t used = output.bytes_written + tags_and_padding_length + varint_size(sections_size);
+  static constexpr std::array<pb_byte_t, state_prefix_size - header_size> zeros{};
+  pb_encode_tag(&output, PB_WT_STRING, padding_field);
+  pb_encode_string(&output, zeros.data(), zeros.size() - used);
+  pb_encode_tag(&output, PB_WT_STRING, tailwatch_wire_State_sections_tag);
+  pb_encode_varint(&output, sections_size);
 }
 
 }  // namespace tailwatch::wire

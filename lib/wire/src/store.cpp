@@ -23,19 +23,6 @@ bool is_valid(const Storage::Geometry& geometry) {
          geometry.slot_size % geometry.erase_size == 0 && geometry.endurance > 0;
 }
 
-Status resume_from(Storage& storage, unsigned slot, SlotContent& content, Monitor& monitor) {
-  const std::span<std::byte> state = monitor.state();
-  if (content.model_id != monitor.model_id() || content.shape != monitor.shape() ||
-      content.memory_size != state.size()) {
-    return Status::mismatch;
-  }
-  // Cells that a power cut left half programmed can read differently the second time.
-  const Status copied = read_slot(storage, slot, state, content);
-  if (copied != Status::ok) std::ranges::fill(state, std::byte{});
-  const Status resumed = monitor.resume();
-  return copied == Status::ok ? resumed : copied;
-}
-
 }  // namespace
 
 Status Store::restore() {
@@ -54,7 +41,11 @@ Status Store::scan(bool resume) {
   }
   std::array<SlotContent, 2> slots;
   std::array<Status, 2> found{};
-  for (unsigned slot = 0; slot < 2; ++slot) found[slot] = read_slot(storage_, slot, {}, slots[slot]);
+  for (unsigned slot = 0; slot < 2; ++slot)
+    found[slot] = read_slot(storage_, slot * storage_.geometry.slot_size, slots[slot]);
+  const bool moved = found[1] != Status::ok && (found[0] != Status::ok || slots[0].header.version == 1) &&
+                     find_earlier_slot(storage_, slots[1]);
+  if (moved) found[1] = Status::ok;
   const bool second_is_newest = found[1] == Status::ok
                                     ? found[0] != Status::ok || slots[1].saves > slots[0].saves
                                     : found[0] == Status::no_state;
@@ -63,11 +54,12 @@ Status Store::scan(bool resume) {
   scanned_ = true;
   // A desktop's file has no number, and counts as the first save.
   saves_ = found[newest] == Status::ok ? std::max(slots[newest].saves, std::uint32_t{1}) : 0;
-  spare_slot_ = found[newest] == Status::ok ? other : 0;
+  // Erasing the first slot would take the start of an earlier second one with it, and leave no state at all.
+  spare_slot_ = moved ? 1 : found[newest] == Status::ok ? other : 0;
   if (!resume) return Status::ok;
 
   for (std::uint8_t slot = newest;; slot = other) {
-    if (found[slot] == Status::ok) found[slot] = resume_from(storage_, slot, slots[slot], monitor_);
+    if (found[slot] == Status::ok) found[slot] = restore_slot(storage_, slots[slot], monitor_);
     if (found[slot] == Status::ok) break;
     if (slot == other) return found[newest];
   }
@@ -92,7 +84,7 @@ Status Store::poll(std::uint32_t seconds) {
       // The time since the last save was lost with the power. A random part of the interval wears the flash
       // no faster than the whole, and lets a device save that is never on for so long. Sensor noise is the
       // source.
-      wait_ = crc32(std::as_bytes(monitor_.last_sample()), saves_) % interval();
+      wait_ = (crc32(std::as_bytes(monitor_.last_sample())) + saves_) % interval();
       draw_wait_ = false;
     } else {
       wait_ = resumed_ ? interval() : std::min(2 * wait_, interval());
@@ -151,13 +143,14 @@ bool Store::write_chunk() {
   const auto chunk = std::as_writable_bytes(std::span(words_)).first(size);
 
   // The monitor may be pushed to meanwhile, so each word is read whole and once, and the copy is checksummed.
-  const auto* state = reinterpret_cast<const volatile std::uint32_t*>(monitor_.state().data());
+  using AnyWord [[gnu::may_alias]] = std::uint32_t;
+  const auto* state = reinterpret_cast<const volatile AnyWord*>(monitor_.state().data());
   const std::uint32_t covered = length_ - std::uint32_t{trailer_size};
   std::uint32_t filled = done_ == 0 ? std::uint32_t{state_prefix_size} : 0;
   for (; filled < size && done_ + filled < covered; filled += 4) {
     words_[filled / 4] = state[(done_ + filled - state_prefix_size) / 4];
   }
-  crc_ = crc32(chunk.first(filled), crc_);
+  crc_.add(chunk.first(filled));
   std::array<std::byte, trailer_size> trailer;
   write_trailer(crc_, trailer);
   for (; filled < size; ++filled) {
@@ -175,10 +168,10 @@ bool Store::check_chunk() {
   const auto chunk = std::as_writable_bytes(std::span(words_))
                          .first(std::min<std::size_t>(state_prefix_size, length_ - done_));
   if (!storage_.read(address(), chunk)) return false;
-  crc_ = crc32(chunk, crc_);
+  crc_.add(chunk);
   done_ += static_cast<std::uint32_t>(chunk.size());
   if (done_ < length_) return true;
-  if (crc_ != crc_residue) return false;
+  if (crc_.value() != crc_residue) return false;
   ++saves_;
   spare_slot_ ^= 1U;
   return true;
@@ -187,7 +180,7 @@ bool Store::check_chunk() {
 void Store::enter(Stage stage) {
   stage_ = stage;
   done_ = 0;
-  crc_ = 0;
+  crc_ = {};
   monitor_.hold_learning(stage == Stage::writing);
   // A handler that pushes must see the hold before any of the state is read.
   std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -1,14 +1,12 @@
 // Runs any model over a recording through the C API, so that the tests can compare cores.
 //
-// Reads  job.bin (a Job), model.twm, update.twm and state.tws if they exist, and samples.bin (rows of
-// floats). Writes results.bin (a Result for each row), events.bin (both forms of each, behind their lengths),
-// and
-//        saved.tws. It prints how each load and restore went.
+// Reads job.bin (a Job), model.twm, update.twm and state.tws if they exist, and samples.bin (rows of floats).
+// Writes results.bin (a Result for each row), events.bin (both forms of each, behind their lengths), and
+// saved.tws. It prints how each load and restore went.
 
-#include <string.h>
 #include <tailwatch.h>
 
-#include "port.h"
+#include "port_storage.h"
 
 typedef struct {
   uint32_t channels;
@@ -30,30 +28,17 @@ static uint64_t memory[128 * 1024 / 8];
 static uint32_t model[256 * 1024 / 4];
 static uint32_t spare[96 * 1024 / 4];
 
-static bool read_flash(void* context, uint32_t address, void* bytes, size_t size) {
-  (void)context;
-  memcpy(bytes, port_flash() + address, size);
-  return true;
-}
-
-static bool erase_flash(void* context, uint32_t address) {
-  (void)context;
-  port_flash_erase(address);
-  return true;
-}
-
 static uint32_t written_start, written_end;
 
 static bool write_flash(void* context, uint32_t address, const void* bytes, size_t size) {
-  (void)context;
-  port_flash_write(address, bytes, size);
   written_start = address / SLOT_SIZE * SLOT_SIZE;
   written_end = address + (uint32_t)size;
-  return true;
+  return port_storage_write(context, address, bytes, size);
 }
 
-static const tailwatch_flash flash = {SLOT_SIZE,  PORT_FLASH_ERASE_SIZE, PORT_FLASH_WRITE_SIZE, 0,   NULL,
-                                      read_flash, erase_flash,           write_flash,           NULL};
+static const tailwatch_flash flash = {SLOT_SIZE, PORT_FLASH_ERASE_SIZE, PORT_FLASH_WRITE_SIZE, 0,
+                                      NULL,      port_storage_read,     port_storage_erase,    write_flash,
+                                      NULL};
 
 static size_t read_whole(const char* name, void* bytes, size_t room) {
   const int file = port_open(name, false);

@@ -1,17 +1,14 @@
 # One image for each profile, and an empty one to take away from them.
 
-# The harness is the same machine code in every image.
-set_source_files_properties(harness.c PROPERTIES COMPILE_OPTIONS -fno-lto)
-
-# So is the board's flash driver, which is no part of the library.
+# The board's flash driver is no part of the library, so every image has it.
 add_link_options(LINKER:--undefined=port_flash,--undefined=port_flash_erase,--undefined=port_flash_write)
 
-add_executable(measure_empty harness.c empty.cpp)
+add_executable(measure_empty harness.c empty.c)
 target_link_libraries(measure_empty PRIVATE tailwatch_port)
 foreach(profile IN ITEMS minimal default full)
-  set(source exported.cpp)
+  set(source exported.c)
   if(profile STREQUAL full)
-    set(source full.cpp)
+    set(source full.c)
   endif()
   tailwatch_image(measure_${profile} harness.c ${source})
   target_include_directories(measure_${profile} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${profile})

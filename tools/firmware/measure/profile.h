@@ -5,17 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// `file` is the model as a .twm file. Returns how many channels there are, or 0 on failure.
 size_t profile_start(const void* file, size_t size);
 /// Returns whether an episode is open.
 bool profile_push(const float* sample);
 /// What firmware does between samples. Returns false on failure.
 bool profile_idle(uint32_t row);
-
-#ifdef __cplusplus
-}
-#endif

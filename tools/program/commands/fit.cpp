@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
@@ -14,7 +17,6 @@
 #include "tailwatch/detector/clock.hpp"
 #include "tailwatch/detector/event_text.hpp"
 #include "tailwatch/detector/model_text.hpp"
-#include "tailwatch/detector/stages.hpp"
 #include "tailwatch/fit/normal.hpp"
 #include "tailwatch/fit/table_writer.hpp"
 
@@ -26,6 +28,7 @@ struct FitOptions {
   std::string output;
   std::string features;
   std::string healthy;
+  std::string ram;
   bool minimal = false;
   bool json = false;
   Training training;
@@ -57,12 +60,28 @@ double read_training(FitOptions& options) {
   return steps_back > table.times.size() / 8 ? 0 : clock.period();
 }
 
+/// Bytes, from text such as "8KB", "2.5 KiB" or "4096".
+std::size_t parse_size(const std::string& text) {
+  double count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const std::string unit = boost::to_lower_copy(boost::trim_copy(std::string(end)));
+  const double factor = unit.empty() || unit == "b"                    ? 1
+                        : unit == "k" || unit == "kb" || unit == "kib" ? 1024
+                        : unit == "m" || unit == "mb" || unit == "mib" ? 1024 * 1024
+                                                                       : 0;
+  if (error != std::errc{} || !(count * factor >= 1 && count * factor < 1e12))
+    throw cli::UsageError(fmt::format("--ram: '{}' is not a size such as 8KB", text));
+  return static_cast<std::size_t>(count * factor);
+}
+
 void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& healthy,
                  wire::ModelFile& model) {
   const Training& training = options.training;
-  const std::shared_ptr<Scorer> scorer = detector::make_scorer(model);
-  fit::NormalOptions normal{{},           options.minimal, model.sample_period > 0,
-                            scorer.get(), training.seed,   training.progress};
+  fit::NormalOptions normal{.minimal = options.minimal,
+                            .ram = options.ram.empty() ? 0 : parse_size(options.ram),
+                            .timed = model.sample_period > 0,
+                            .seed = training.seed,
+                            .progress = training.progress};
   if (!options.features.empty()) {
     normal.features = options.features == "levels" ? FeatureSet::levels
                       : options.features == "rows" ? FeatureSet::rows
@@ -85,6 +104,7 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
     if (learnt.col(static_cast<Eigen::Index>(c)).array().isFinite().any()) continue;
     fact["not_watched_for_lack_of_values"].push_back(training.channels[c]);
   }
+  if (!summary.left_out.empty()) fact["left_out_to_fit_ram"] = summary.left_out;
   if (summary.cells != 0) {
     fact["mv_set"] =
         fmt::format("{} of {} cells, from {} extremes", summary.grid ? "a grid" : "a learnt partition",
@@ -168,6 +188,8 @@ cli::Command fit() {
         false,
         {"levels", "rows", "series"}},
        {"--minimal", &options->minimal, "", "The smallest monitor: levels only, and small sketches"},
+       {"--ram", &options->ram, "SIZE",
+        "The best monitor that takes no more RAM than this on a device, such as 8KB"},
        {"--seed", &training.seed, "N", "Seeds every random choice (default: 1)"},
        {"--json", &options->json, "", "Describe the model as JSON"}},
       [options] { run_fit(*options); }};

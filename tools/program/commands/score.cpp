@@ -8,7 +8,7 @@
 #include "session/session.hpp"
 #include "table/csv_text.hpp"
 #include "tailwatch/detector/event_text.hpp"
-#include "tailwatch/detector/stages.hpp"
+#include "tailwatch/regression.hpp"
 
 namespace tailwatch::commands {
 namespace {
@@ -16,22 +16,23 @@ namespace {
 /// The columns that a model's classifier and regression add.
 class ModelColumns {
  public:
-  explicit ModelColumns(const session::Session& session) : labeller_(session.labeller()) {
+  explicit ModelColumns(const session::Session& session)
+      : labeller_(session.stages().labeller), regression_(session.stages().regression) {
     const detector::SharedModel& model = session.model();
     if (!model) return;
-    predictor_ = detector::make_predictor(*model);
     origins_ = TableReader(model->view()[Part::origins]).take<float>(model->channels.size());
     sample_.resize(origins_.size());
     classes_ = model->classes;
   }
 
   [[nodiscard]] std::string header() const {
-    return std::string(labeller_ != nullptr ? ",class,confidence" : "") + (predictor_ ? ",prediction" : "");
+    return std::string(labeller_ != nullptr ? ",class,confidence" : "") +
+           (regression_ != nullptr ? ",prediction" : "");
   }
 
   /// Their cells for one row. `extreme` then says whether the theory backs them.
   std::string_view cells(std::span<const double> values, bool& extreme) {
-    if (labeller_ == nullptr && !predictor_) return {};
+    if (labeller_ == nullptr && regression_ == nullptr) return {};
     for (std::size_t c = 0; c < sample_.size(); ++c) sample_[c] = static_cast<float>(values[c] - origins_[c]);
     cells_.clear();
     if (labeller_ != nullptr) {
@@ -41,19 +42,19 @@ class ModelColumns {
                      table::csv_text(detector::class_name(classes_, label)),
                      std::round(label.confidence * 1000) / 1000);
     }
-    if (predictor_) {
-      const detector::Prediction prediction = predictor_(sample_);
+    if (regression_ != nullptr) {
+      const Regression::Prediction prediction = regression_->predict(sample_);
+      const auto value = prediction.value<double>();
       extreme = prediction.extreme;
-      cells_ +=
-          std::isfinite(prediction.value) ? fmt::format(FMT_COMPILE(",{:.12g}"), prediction.value) : ",";
+      cells_ += std::isfinite(value) ? fmt::format(FMT_COMPILE(",{:.12g}"), value) : ",";
     }
     return cells_;
   }
 
  private:
   Labeller* labeller_;
+  const Regression* regression_;
   std::span<const std::string> classes_;
-  detector::Predictor predictor_;
   std::span<const float> origins_;
   std::vector<float> sample_;
   std::string cells_;

@@ -9,6 +9,7 @@
 
 #include "tailwatch/pipeline.hpp"
 #include "tailwatch/wire/footprint.hpp"
+#include "tailwatch/wire/host_monitor.hpp"
 
 namespace tailwatch::exporting {
 namespace {
@@ -65,13 +66,15 @@ std::string table_words(const wire::ModelFile& model) {
   return text;
 }
 
-void require_loadable(const wire::ModelFile& model, std::size_t memory_size, const std::string& name) {
-  wire::Bytes memory(memory_size);
-  Pipeline pipeline(memory, static_cast<std::uint16_t>(model.channels.size()));
-  for (const NamedStage& named : named_stages) pipeline.enable(*named.stage);
-  if (model.channels.empty() || pipeline.load(model.view()) != Status::ok) {
-    throw DataError(name + " " + describe(Status::invalid));
+/// The addresses of the code of the model's features, and how many they are.
+std::pair<std::string, std::size_t> feature_list(FeatureSet features) {
+  std::pair<std::string, std::size_t> list;
+  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
+    if (!has(features, feature_specs[i].id)) continue;
+    list.first += fmt::format("\n    &tailwatch_{}_feature,", feature_names[i]);
+    ++list.second;
   }
+  return list;
 }
 
 constexpr const char* header_form =
@@ -92,8 +95,11 @@ constexpr const char* header_form =
 {names}TAILWATCH_CONSTANT uint32_t {p}_tables[] = {{{words}
 }};
 
+TAILWATCH_CONSTANT tailwatch_feature* const {p}_features[] = {{{features}
+}};
+
 TAILWATCH_CONSTANT tailwatch_model {p}_data = {{
-    {id:#x}, {names_crc:#x}, {shape}, {rate:a}F, {period:a}F, {p}_tables, {{{sizes}}}}};
+    {id:#x}, {names_crc:#x}, {shape}, {p}_features, {rate:a}F, {period:a}F, {p}_tables, {{{sizes}}}}};
 
 typedef struct {{
   uint64_t words[{P}_MEMORY / 8];
@@ -130,8 +136,8 @@ std::string identifier_part(std::string_view text) {
 }
 
 std::string header(const wire::ModelFile& model, const std::string& prefix, const std::string& name) {
+  const wire::HostMonitor loadable(model.view(), {}, name);
   const wire::Footprint cost = wire::footprint(model);
-  require_loadable(model, cost.memory, name);
 
   std::string c_stages;
   std::string cpp_stages;
@@ -143,6 +149,7 @@ std::string header(const wire::ModelFile& model, const std::string& prefix, cons
   std::vector<std::size_t> sizes;
   for (const wire::Bytes& part : model.parts) sizes.push_back(part.size());
   const auto& [channels, features, knots, reservoir, history] = model.shape;
+  const auto [feature_code, feature_count] = feature_list(channels != 0 ? features : FeatureSet::levels);
 
   using fmt::arg;
   return fmt::format(
@@ -151,9 +158,9 @@ std::string header(const wire::ModelFile& model, const std::string& prefix, cons
       arg("channels", model.channels.size()), arg("classes", model.classes.size()),
       arg("names", name_list(model.channels, prefix, "channel") + name_list(model.classes, prefix, "class")),
       arg("words", table_words(model)), arg("id", model.id), arg("names_crc", model.names_crc),
-      arg("shape",
-          fmt::format("{}, {}, {}, {}, {}", channels, static_cast<int>(features), knots, reservoir, history)),
-      arg("rate", model.false_alarm_rate), arg("period", model.sample_period),
+      arg("shape", fmt::format("{}, {}, {}, {}, {}, {:#x}", channels, knots, reservoir, history,
+                               feature_count, static_cast<std::uint32_t>(features))),
+      arg("features", feature_code), arg("rate", model.false_alarm_rate), arg("period", model.sample_period),
       arg("sizes", fmt::format("{}", fmt::join(sizes, ", "))), arg("c_stages", c_stages),
       arg("cpp_stages", cpp_stages));
 }

@@ -95,7 +95,7 @@ void Checkpoints::next_job() {
   for (std::size_t bytes = 0; copied_ < names_.size() && bytes < bytes_per_job; ++copied_) {
     Stream* stream = streams_.find(names_[copied_]);
     if (stream == nullptr) continue;
-    bytes += states.emplace_back(stream->save()).memory.size();
+    bytes += states.emplace_back(stream->save()).sections.size();
     stream->unsaved = false;
   }
   publishing_ = states.empty();

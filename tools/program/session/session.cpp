@@ -38,7 +38,7 @@ Session::Session(SessionOptions options, cli::Output& output)
     if (!table.channels.empty() && table.channels != model_->channels) {
       throw cli::UsageError("a model chooses its own channels: give --channels to 'fit' instead");
     }
-    stages_ = detector::open_stages(model_.get());
+    stages_.emplace(model_->view(), Settings{}, options_.model);
     table.channels = model_->channels;
     table.explain = false;
   }
@@ -83,8 +83,7 @@ detector::Detector& Session::detector_named(std::string_view stream) {
     throw DataError(
         fmt::format("column '{}' names more than {} streams", options_.table.stream_by, table::max_streams));
   }
-  return detectors_.try_emplace(std::string(stream), reader_->channels(), model_, settings_, stages_)
-      .first->second;
+  return detectors_.try_emplace(std::string(stream), reader_->channels(), model_, settings_).first->second;
 }
 
 const table::Row* Session::next() {

@@ -44,8 +44,8 @@ class Session {
   void finish();
 
   [[nodiscard]] const detector::SharedModel& model() const { return model_; }
-  /// The model's classifier, which every stream shares; null if it has none.
-  [[nodiscard]] Labeller* labeller() const { return stages_.labeller.get(); }
+  /// The model's classifier and regression, which keep nothing between samples and so serve every stream.
+  [[nodiscard]] OpenStages stages() const { return stages_ ? stages_->stages() : OpenStages{}; }
   [[nodiscard]] const table::Reader& reader() const { return *reader_; }
   [[nodiscard]] const std::map<std::string, detector::Detector, std::less<>>& detectors() const {
     return detectors_;
@@ -64,7 +64,7 @@ class Session {
   Settings settings_;
   cli::Output& output_;
   detector::SharedModel model_;
-  detector::Stages stages_;
+  std::optional<wire::HostMonitor> stages_;
   std::optional<wire::FileLock> lock_;
   std::optional<table::Reader> reader_;
   std::map<std::string, detector::Detector, std::less<>> detectors_;

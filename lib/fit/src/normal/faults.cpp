@@ -5,36 +5,55 @@
 
 namespace tailwatch::fit {
 
-std::vector<Stretch> find_faults(Replay& replay, Eigen::Index rows) {
-  const Engine& e = replay.engine();
-  const bool series = e.shape.features == FeatureSet::series;
-  // Averaged features notice a fault some rows after it begins, and remember it for some more.
-  const Eigen::Index margin = series ? 24 : 0;
-  // In bits: eight times rarer than the rarest of all the values that were ranked should be.
-  const float beyond = std::log2(static_cast<float>(rows * static_cast<Eigen::Index>(e.ranks.count()))) + 3;
+namespace {
 
-  // Faults hide each other in a tail's last few per cent, so each tail is extrapolated from under those.
-  std::vector<float> limits(e.ranks.count());
-  for (std::size_t i = 0; i < limits.size(); ++i) {
-    const Tail tail = e.ranks[i];
-    const float body = tail.quantile(tail.count() / 4);
-    const float edge = tail.quantile(tail.count() / 32);
-    const float per_bit = std::max({(edge - body) / 3, std::abs(edge) / 12, 0.005F});
-    limits[i] = is_finite(body) && tail.count() >= 32 ? edge + (beyond - 5) * per_bit : infinity;
+/// The size past which each tail of each feature is gross. Faults hide each other in a tail's last few per
+/// cent, so it is extrapolated from under those.
+std::vector<float> gross_limits(const Replay& replay, Eigen::Index rows) {
+  constexpr std::uint32_t anchor_one_in = 32;
+  constexpr float least_scale = 0.005F;
+  // In bits: eight times rarer than the rarest of all the values that were ranked should be.
+  const float beyond =
+      std::log2(static_cast<float>(rows) * static_cast<float>(tail_count(replay.shape()))) + 3;
+  std::vector<float> limits;
+  for (std::size_t place = 0; place < replay.feature_count(); ++place) {
+    const Trainer::FeatureView feature = replay.feature(place);
+    for (std::size_t i = 0; i < feature.margins.tails(); ++i) {
+      const Tail tail = feature.margins.at(i);
+      // A size of the whole sample blames no channel, and is left to the others.
+      if (tail.count() < anchor_one_in || feature.margins.channels() != replay.shape().channels) {
+        limits.push_back(infinity);
+        continue;
+      }
+      const TailFit fit = tail.fit(tail.count() / anchor_one_in, least_scale);
+      limits.push_back(fit.threshold + (beyond - fit.log_rank) / fit.slope);
+    }
   }
+  return limits;
+}
+
+}  // namespace
+
+std::vector<Stretch> find_faults(Replay& replay, Eigen::Index rows) {
+  // Averaged features notice a fault some rows after it begins, and remember it for some more.
+  const Eigen::Index margin = replay.shape().is_series() ? 24 : 0;
+  const std::vector<float> limits = gross_limits(replay, rows);
+  std::vector<Trainer::FeatureView> features;
+  for (std::size_t place = 0; place < replay.feature_count(); ++place)
+    features.push_back(replay.feature(place));
 
   // A lone row may be a heavy tail's own, and the sketches shrug off a few, so it must be much farther out.
   constexpr int rows_of_a_fault = 4;
   std::vector<Stretch> faults;
   int weight = rows_of_a_fault;
-  replay.run(rows, [&](Eigen::Index row, const float* /*sample*/, bool /*past*/) {
+  replay.run(rows, [&](Eigen::Index row) {
     int gross = 0;
-    for (std::size_t c = 0, i = 0; c < e.shape.channels; ++c) {
-      Channel& channel = e.features[c];
-      for (std::size_t kind = 0; kind < e.features.kinds(); ++kind, ++i) {
-        const float size = Features::size(channel, e.features.levels()[c], kind);
-        if (size > limits[i] && !is_missing(e.features.value(c, kind)))
-          gross = std::max(gross, size > 2 * limits[i] ? rows_of_a_fault : 1);
+    const float* limit = limits.data();
+    for (const auto& [margins, sizes, valid] : features) {
+      for (std::size_t tail = 0; tail < margins.tails(); ++tail, ++limit) {
+        const float size = margins.value_in(tail, sizes);
+        if (size > *limit && valid[margins.channel_of(tail)] != 0)
+          gross = std::max(gross, size > 2 * *limit ? rows_of_a_fault : 1);
       }
     }
     if (gross == 0) return;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine.hpp"
 #include "tailwatch/fit/mv_set.hpp"
 #include "tailwatch/fit/table_writer.hpp"
 
@@ -56,12 +55,9 @@ void Fleet::require_alike(const wire::StateFile& state, const std::string& name)
 }
 
 void Fleet::keep_angles(const Monitor& member, std::span<const std::uint16_t> order) {
-  const Reservoir& reservoir = member.engine().reservoir;
-  for (std::size_t i = 0; i < reservoir.capacity(); ++i) {
-    for (std::size_t c = 0; c < member.shape().channels && reservoir[i].radius != 0; ++c) {
-      angles_.push_back(reservoir[i].angle()[order.empty() ? c : order[c]]);
-    }
-  }
+  member.for_each_extreme([&](std::span<const std::uint8_t> angle) {
+    for (std::size_t c = 0; c < angle.size(); ++c) angles_.push_back(angle[order.empty() ? c : order[c]]);
+  });
 }
 
 wire::StateFile Fleet::to_state() && {
@@ -84,6 +80,7 @@ wire::ModelFile Fleet::to_model() && {
 
   wire::ModelFile fitted = model_ != nullptr ? *model_ : wire::ModelFile{};
   fitted.shape = pool.shape();
+  fitted.id = 0;
   fitted.rows = rows_;
   const std::size_t channels = fitted.shape.channels;
   if (model_ == nullptr) {
@@ -104,8 +101,7 @@ wire::ModelFile Fleet::to_model() && {
     return fact.key == "healthy_behaviour" || fact.key == "fleet";
   });
   fitted.facts.push_back({"fleet", fmt::format(R"({{"states":{},"extremes":{}}})", states_, angles.rows())});
-  pool.engine().make_starting_state();
-  fitted[Part::start] = pool.save().memory;
+  fitted[Part::start] = pool.make_start();
   return fitted;
 }
 

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "faults.hpp"
-#include "frame.hpp"
+#include "location_scale.hpp"
 #include "modes_table.hpp"
+#include "ram.hpp"
 #include "tailwatch/fit/mv_set.hpp"
+#include "tailwatch/published_scorer.hpp"
 
 namespace tailwatch::fit {
 namespace {
@@ -37,14 +38,18 @@ struct Thinning {
 struct HeldOut {
   Index row;
   Index fold;
-  Engine::Weighing weighing;
+  Assessment assessment;
   std::vector<float> evidence;  ///< Empty if there was none.
 };
 
 class NormalFit {
  public:
   NormalFit(const Rows& rows, std::span<const float> origins, const NormalOptions& options)
-      : rows_(rows), origins_(origins), options_(options), faulty_(static_cast<std::size_t>(rows.rows())) {}
+      : rows_(rows),
+        origins_(origins),
+        options_(options),
+        faulty_(static_cast<std::size_t>(rows.rows())),
+        ranks_(origins.size()) {}
 
   NormalSummary run(wire::ModelFile& model) {
     const auto channels = static_cast<std::uint16_t>(rows_.cols());
@@ -53,6 +58,10 @@ class NormalFit {
         options_.minimal
             ? Shape::minimal(channels)
             : Shape{channels, options_.features.value_or(series ? FeatureSet::series : FeatureSet::rows)};
+    if (options_.ram != 0) summary_.left_out = shrink_to_fit(shape_, model, options_.ram);
+    if (!model[Part::scorer].empty() &&
+        scorer_.emplace().open(model.view()[Part::scorer], ranks_) != Status::ok)
+      throw DataError("the model's anomaly score is invalid");
     prepare();
     set_faults_aside();
 
@@ -77,8 +86,8 @@ class NormalFit {
   [[nodiscard]] bool healthy(Index row) const { return !faulty_[static_cast<std::size_t>(row)]; }
 
   void prepare() {
-    frame_ = fit_frame(rows_, faulty_, origins_, shape_.features);
-    levels_ = Replay::of_levels(rows_, faulty_, shape_.features, frame_).levels();
+    channels_ = fit_location_scales(rows_, faulty_, origins_, shape_);
+    levels_ = Replay::of_levels(rows_, faulty_, shape_, channels_).all_levels();
     for (Index row = 0; row < rows_.rows(); ++row) {
       if (!healthy(row)) levels_.row(row).setZero();
     }
@@ -91,7 +100,7 @@ class NormalFit {
 
   /// From every fold but one; from all of them if there is no such fold.
   [[nodiscard]] Eigen::MatrixXf relations_except(Index left_out) const {
-    if (shape_.features == FeatureSet::levels) return {};
+    if (!has(shape_.features, FeatureId::relation)) return {};
     Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(rows_.cols(), rows_.cols());
     double count = 0;
     for (Index fold = 0; fold < folds; ++fold) {
@@ -103,7 +112,7 @@ class NormalFit {
   }
 
   [[nodiscard]] wire::Bytes modes_except(Index first, Index end) const {
-    if (shape_.features != FeatureSet::rows || options_.scorer != nullptr) return {};
+    if (!shape_.is_unordered() || scorer_) return {};
     std::vector<Index> kept;
     for (Index row = 0; row < rows_.rows(); row += modes_stride(rows_.rows(), rows_.cols())) {
       if ((row < first || row >= end) && healthy(row)) kept.push_back(row);
@@ -112,7 +121,7 @@ class NormalFit {
   }
 
   void set_faults_aside() {
-    Replay replay(rows_, faulty_, shape_, frame_, relations_except(folds));
+    Replay replay(rows_, faulty_, shape_, channels_, relations_except(folds));
     replay.learn_except(0, 0);
     summary_.set_aside = find_faults(replay, rows_.rows());
     for (const Stretch& fault : summary_.set_aside) {
@@ -122,7 +131,7 @@ class NormalFit {
   }
 
   /// Scores one fold with everything learnt from the others: scores of rows that were learnt are too low.
-  void hold_out(Index fold, const wire::Bytes& final_modes, std::vector<HeldOut>& held_out) const {
+  void hold_out(Index fold, const wire::Bytes& final_modes, std::vector<HeldOut>& held_out) {
     const Index first = fold_start(fold);
     const Index end = fold_start(fold + 1);
     // Modes that were found from few of the rows serve every fold, whose other rows they never saw.
@@ -132,37 +141,34 @@ class NormalFit {
     const auto scored = [&](Index row) {
       return row >= first && healthy(row) && !(shared && row % stride == 0);
     };
-    Replay replay(rows_, faulty_, shape_, frame_, relations_except(fold), modes);
+    Replay replay(rows_, faulty_, shape_, channels_, relations_except(fold), modes);
     replay.learn_except(first, end);
-    Engine& e = replay.engine();
-    e.fixtures.scorer = options_.scorer;
+    if (scorer_) replay.attach(&*scorer_);
     // Among many rows, one in five is enough to show how the scores of those with no evidence are spread.
     const auto exact = [&](Index row) { return scored(row) && (!shared || row % 5 == 1); };
     float ordinary_score = -1;
     replay.run(
         end,
-        [&](Index row, const float* sample, bool past) {
+        [&](Index row) {
           if (!scored(row)) return;
-          e.weigh(sample, past, true);
-          if (e.weighing.score <= 0 && !e.has_scorer())
-            e.weighing.score = ordinary_score = exact(row) ? e.weighing.score : ordinary_score;
-          HeldOut& one = held_out.emplace_back(HeldOut{row, fold, e.weighing, {}});
-          if (one.weighing.log_radius > 0) {
-            one.evidence.assign(e.ranks.evidence(), e.ranks.evidence() + shape_.channels);
-          }
+          HeldOut& one = held_out.emplace_back(HeldOut{row, fold, replay.assess(true), {}});
+          float& score = one.assessment.score;
+          if (score <= 0 && !scorer_) score = ordinary_score = exact(row) ? score : ordinary_score;
+          if (one.assessment.log_radius > 0)
+            one.evidence.assign(replay.evidence().begin(), replay.evidence().end());
         },
         exact);
   }
 
   /// The MV-set of the held-out extremes. Each fold's scores are redone with a set fitted on the other folds.
   wire::Bytes fit_angles(std::vector<HeldOut>& held_out) {
-    if (options_.scorer != nullptr || shape_.channels < 2 || shape_.features == FeatureSet::levels) return {};
+    if (scorer_ || shape_.channels < 2 || shape_.features == FeatureSet::levels) return {};
     std::vector<const HeldOut*> extremes;
     for (const HeldOut& one : held_out) {
       if (!one.evidence.empty()) extremes.push_back(&one);
     }
     std::ranges::stable_sort(extremes, std::greater{},
-                             [](const HeldOut* one) { return one->weighing.log_radius; });
+                             [](const HeldOut* one) { return one->assessment.log_radius; });
     extremes.resize(std::min(extremes.size(),
                              static_cast<std::size_t>(3 * std::sqrt(static_cast<double>(held_out.size())))));
 
@@ -184,12 +190,7 @@ class NormalFit {
       const wire::Bytes table = table_except(fold);
       if (set.open(table.empty() ? whole : table) != Status::ok) continue;
       for (HeldOut& one : held_out) {
-        if (one.fold != fold || one.evidence.empty()) continue;
-        const Ranks::Totals totals{0, std::ranges::max(one.evidence),
-                                   std::accumulate(one.evidence.begin(), one.evidence.end(), 0.F)};
-        if (totals.sum > 0)
-          one.weighing.score =
-              one.weighing.between_modes + angular_score(totals, one.evidence, set, one.weighing.strange);
+        if (one.fold == fold && one.assessment.total > 0) score_angle(set, one.evidence, one.assessment);
       }
     }
     return whole;
@@ -199,8 +200,8 @@ class NormalFit {
   [[nodiscard]] std::vector<float> declustered(const std::vector<HeldOut>& held_out) const {
     std::vector<float> scores;
     scores.reserve(held_out.size());
-    for (const HeldOut& one : held_out) scores.push_back(one.weighing.score);
-    if (shape_.features != FeatureSet::series) return scores;
+    for (const HeldOut& one : held_out) scores.push_back(one.assessment.score);
+    if (!shape_.is_series()) return scores;
     std::vector<float> sorted = scores;
     const std::size_t above = std::max(sorted.size() / 128, sorted.size() < 128 ? sorted.size() / 4 : 32);
     std::nth_element(sorted.begin(), sorted.begin() + static_cast<Index>(above), sorted.end(),
@@ -222,36 +223,32 @@ class NormalFit {
   }
 
   wire::Bytes starting_state(const wire::ModelFile& model, const std::vector<HeldOut>& held_out) {
-    Replay replay(rows_, faulty_, shape_, frame_, relations_except(folds), model.view()[Part::modes]);
+    Replay replay(rows_, faulty_, shape_, channels_, relations_except(folds), model.view()[Part::modes]);
     replay.learn_except(0, 0);
-    Engine& e = replay.engine();
-    for (const float score : declustered(held_out)) e.calibration.add(score);
-    for (const HeldOut& one : held_out) {
-      if (one.evidence.empty() || !e.reservoir.reaches(one.weighing.log_radius)) continue;
-      // Rows count back from 0, where the monitor will begin.
-      e.reservoir.offer(static_cast<std::uint32_t>(one.row - rows_.rows()), one.weighing.log_radius,
-                        one.evidence, false);
-    }
-    for (Index c = 0; c < rows_.cols(); ++c) {
-      Channel& channel = e.features[static_cast<std::size_t>(c)];
-      channel.leash = 2 * channel.scale;
+    for (const float score : declustered(held_out)) replay.calibrate(score);
+    for (const HeldOut& one : held_out)
+      replay.offer_extreme(static_cast<std::uint32_t>(rows_.rows() - one.row), one.assessment, one.evidence);
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      float drift_limit = 2 * channels_[c].scale;
       for (Index row = 0; row < rows_.rows(); row += 1 + rows_.rows() / 512) {
-        const float distance = std::abs(rows_(row, c) - channel.baseline);
-        if (healthy(row) && is_finite(distance)) channel.leash = std::max<float>(channel.leash, distance);
+        const float distance = std::abs(sample_of(rows_, row)[c] - replay.baseline(c));
+        if (healthy(row) && is_finite(distance)) drift_limit = std::max(drift_limit, distance);
       }
+      replay.set_channel(c, origins_[c], drift_limit);
     }
-    e.make_starting_state();
     summary_.rows_used = std::ranges::count(faulty_, false);
-    summary_.modes = e.fitted.modes.size();
-    return replay.memory();
+    summary_.modes = 4 * std::size_t{TableReader(model.view()[Part::modes]).value<std::uint32_t>()};
+    return replay.make_start();
   }
 
   const Rows& rows_;
   std::span<const float> origins_;
   const NormalOptions& options_;
   RowFlags faulty_;
+  std::optional<PublishedScorer> scorer_;
+  std::vector<float> ranks_;  ///< The scorer's working memory.
   Shape shape_;
-  Frame frame_;
+  LocationScales channels_;
   Rows levels_;
   std::vector<Eigen::MatrixXd> grams_;
   NormalSummary summary_;

@@ -5,25 +5,16 @@
 #include <cstdint>
 #include <span>
 
+#include "tailwatch/assessment.hpp"
 #include "tailwatch/event.hpp"
 #include "tailwatch/model.hpp"
+#include "tailwatch/sections.hpp"
+#include "tailwatch/settings.hpp"
 #include "tailwatch/shape.hpp"
 #include "tailwatch/stages.hpp"
 #include "tailwatch/status.hpp"
 
 namespace tailwatch {
-
-/// What the user chooses. Settings are not part of the saved state.
-struct Settings {
-  float sample_period = 0;         ///< Seconds between samples; 0 takes the model's, if it has one.
-  float false_alarm_rate = 0;      ///< Per sample. 0: from `false_alarm_every`, the model, or the default.
-  float false_alarm_every = 0;     ///< Seconds; needs a sample period.
-  std::uint16_t on_delay = 0;      ///< Further unusual samples in a row before an episode opens.
-  std::uint16_t off_delay = 0;     ///< The fewest quiet samples that close it.
-  std::uint16_t accept_after = 0;  ///< Samples in alarm before a change is the new normal; 0: the default.
-  bool latch = false;              ///< Keep an episode open until `acknowledge`, and accept no new normal.
-  bool frozen = false;             ///< Learn nothing.
-};
 
 enum class Phase : std::uint8_t { warming_up, normal, alarm };
 
@@ -41,14 +32,27 @@ struct Score : Verdict {
   float rarity = 0;      ///< `-log10` of the chance of so unusual a healthy sample; NaN while warming up.
 };
 
-class Engine;
+/// The code that a monitor may use. An image links only what its resolvers name.
+struct Resolver {
+  std::span<const tailwatch_feature* const> features;
+  decltype(&tailwatch::score_angle) score_angle = nullptr;  ///< Needed for a model that has an MV-set.
 
-/// The code for one set of features.
-struct FeatureCode;
-extern const FeatureCode levels_code, rows_code, series_code;
-/// As `series_code`, for a model of more channels than `fit` ever cuts by a grid.
-extern const FeatureCode wide_series_code;
-inline constexpr std::size_t most_grid_channels = 4;
+  static const Resolver everything;
+  static const Resolver levels;
+};
+
+/// What a monitor was given, as opposed to what it has learnt.
+struct Config {
+  std::span<std::byte> memory;
+  Settings settings{};
+  Labeller* labeller = nullptr;
+  Scorer* scorer = nullptr;
+  Model model{};  ///< With no model, only a shape.
+  MvSet mv_set{};
+  Resolver resolver{};
+};
+
+class Core;
 
 /// Watches one stream of samples, in memory that the caller owns.
 class Monitor {
@@ -57,18 +61,18 @@ class Monitor {
   static constexpr std::uint32_t warm_up_samples = 256;
 
   /// `memory` is aligned to eight bytes. Use `start` or `load` next; until then samples are ignored.
-  explicit Monitor(std::span<std::byte> memory);
+  explicit Monitor(std::span<std::byte> memory) : config_{memory} {}
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;
 
   /// Begins with no model: the monitor warms up and calibrates itself.
-  Status start(const Shape& shape);
+  Status start(const Shape& shape, const Resolver& resolver = Resolver::everything);
   /// Begins from a model; if it has a published score, attach its scorer first. If it is refused, the monitor
   /// goes on as it was.
   Status load(const Model& model);
   /// As `load`, for a model that is compiled into the image and so can be trusted. The image then links only
-  /// `code` and no checks. `code` and `layout` must be those of the model's shape.
-  Status load_exported(const Model& model, const FeatureCode& code, const Layout& layout);
+  /// what `resolver` names, and no checks.
+  Status load_exported(const Model& model, const Resolver& resolver);
   /// Forgets what was learnt since `start` or `load`. Rows and episodes keep their numbering.
   void relearn();
 
@@ -97,9 +101,9 @@ class Monitor {
   void acknowledge();
 
   [[nodiscard]] const Event& event() const;
-  [[nodiscard]] const Shape& shape() const;
-  [[nodiscard]] const Settings& settings() const;
-  [[nodiscard]] std::uint32_t model_id() const;  ///< 0 with no model.
+  [[nodiscard]] const Shape& shape() const { return config_.model.shape; }
+  [[nodiscard]] const Settings& settings() const { return config_.settings; }
+  [[nodiscard]] std::uint32_t model_id() const { return config_.model.id; }  ///< 0 with no model.
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] std::uint64_t rows() const;
   [[nodiscard]] std::uint32_t episodes() const;
@@ -118,11 +122,17 @@ class Monitor {
   /// The live angular measure: fills `shares` with each channel's mean part in the reservoir's angles.
   void angular_measure(std::span<float> shares) const;
 
-  // The state is one block of little-endian words with no pointers, the same on every core. To restore it,
-  // start or load as before, copy the saved bytes over `state()`, and call `resume`.
+  /// The sections that hold what has been learnt: little-endian words with no pointers, the same on every
+  /// core.
   [[nodiscard]] std::span<std::byte> state();
-  /// Checks a restored state. If it is refused, the monitor begins afresh.
+  /// Checks bytes that were copied back over `state()`, after starting or loading as before. If they are
+  /// refused, the monitor begins afresh.
   Status resume();
+  /// The same for a state that this or any earlier release saved, with the same model and number of channels.
+  /// A section that it lacks starts cold.
+  Status restore(std::span<const std::byte> saved, const Shape& saved_shape,
+                 std::uint8_t format = format_version);
+  Status restore(StateSource& saved);
   /// While learning is held, samples are scored and the state can be copied out piece by piece.
   /// Whatever replaces the state lifts the hold.
   void hold_learning(bool held);
@@ -136,16 +146,37 @@ class Monitor {
   /// Takes over all that a monitor with no model has learnt of its channels, which are this one's first.
   Status extend(const Monitor& narrower);
 
-  /// The insides, for the library's own fitting and tests.
-  [[nodiscard]] Engine& engine() const;
+  /// For a model of this monitor: makes where the baselines stand their reference, and copies the sections
+  /// that a model holds into `buffer`, which is as large as the state. The monitor is then of no further use.
+  std::span<std::byte> make_start(std::span<std::byte> buffer);
+  /// Calls `visit(angle)` on each sample in the reservoir: a byte for each channel, of which the largest is
+  /// 255.
+  template <class Visit>
+  void for_each_extreme(Visit visit) const {
+    for (std::size_t i = 0; i < shape().reservoir; ++i) {
+      if (const std::span<const std::uint8_t> angle = extreme_angle(i); !angle.empty()) visit(angle);
+    }
+  }
 
  protected:
-  /// As `load`, for a caller that attaches the stages afterwards.
-  Status load_own_parts(const Model& model);
+  /// Whether `load` would take a model, apart from its scorer.
+  [[nodiscard]] Status check_own_parts(const Model& model) const;
+  [[nodiscard]] Status check_room(const Shape& shape) const;
+  /// Begins from a model that has passed those checks.
+  void load_checked(const Model& model);
+
+  Config config_;
+  Core* core_ = nullptr;  ///< Null until it is started.
 
  private:
-  /// The engine lives here, so that users' code does not compile Boost and Eigen.
-  alignas(8) mutable std::array<std::byte, 72 + 44 * sizeof(void*)> engine_;
+  void adopt(const Model& model, const Resolver& resolver);
+  /// Fills the memory as the config's model does, if that is of the present format.
+  void begin();
+  void build_core();
+  [[nodiscard]] std::span<const std::uint8_t> extreme_angle(std::size_t entry) const;
+
+  /// The core is built here, so that users' code compiles neither Boost nor Highway.
+  alignas(8) std::array<std::byte, 32 + (76 + 2 * feature_specs.size()) * sizeof(void*)> core_room_;
 };
 
 /// A monitor that owns its memory.
@@ -154,8 +185,11 @@ class StaticMonitor : public Monitor {
  public:
   static_assert(Size.channels == Channels && is_valid(Size));
 
-  StaticMonitor() : Monitor(memory_) { static_cast<void>(start(Size)); }
-  /// Leaves the code that warms up out of the image. `model_id()` is 0 if the model was refused.
+  StaticMonitor() : Monitor(memory_) {
+    static_cast<void>(
+        start(Size, Size.features == FeatureSet::levels ? Resolver::levels : Resolver::everything));
+  }
+  /// `model_id()` is 0 if the model was refused.
   explicit StaticMonitor(const Model& model) : Monitor(memory_) { static_cast<void>(load(model)); }
 
  private:

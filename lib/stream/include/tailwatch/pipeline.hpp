@@ -23,44 +23,62 @@ struct OpenStages {
   const Regression* regression = nullptr;
 };
 
-/// The code for one of a model's optional parts. An image links only those that it names.
-struct Stage {
+/// Opens one of a model's optional parts. An image links only those that it enables.
+class Stage {
+ public:
   static constexpr std::size_t object_size = 256;
 
-  Part part;
   /// Floats of working memory.
-  std::size_t (*floats_needed)(std::size_t channels);
+  [[nodiscard]] virtual std::size_t floats_needed(std::size_t channels) const = 0;
   /// Builds the stage in `object`, and notes it in `stages`. It leaves `floats` as they are.
-  Status (*open)(Table table, std::size_t channels, void* object, std::span<float> floats,
-                 OpenStages& stages);
+  virtual Status open(Table table, std::size_t channels, void* object, std::span<float> floats,
+                      OpenStages& stages) const = 0;
+
+  const Part part;
+
+ protected:
+  explicit constexpr Stage(Part own) : part(own) {}
+  ~Stage() = default;
 };
 
-extern const Stage scorer_code, classifier_code, regression_code, encoder_code;
+template <Part Which>
+class StageOf final : public Stage {
+ public:
+  constexpr StageOf() : Stage(Which) {}
+  [[nodiscard]] std::size_t floats_needed(std::size_t channels) const override;
+  Status open(Table table, std::size_t channels, void* object, std::span<float> floats,
+              OpenStages& stages) const override;
+};
+
+extern const StageOf<Part::scorer> scorer_code;
+extern const StageOf<Part::classifier> classifier_code;
+extern const StageOf<Part::regression> regression_code;
+extern const StageOf<Part::encoder> encoder_code;
 
 /// A monitor together with the optional stages of its model, all in one block of the caller's memory.
 class Pipeline : public Monitor {
  public:
-  static constexpr std::size_t size_on_32_bits = 320;
+  static constexpr std::size_t size_on_32_bits = 616;
 
   /// `memory` is aligned to eight bytes. A model with other than `channels` inputs will be refused.
-  Pipeline(std::span<std::byte> memory, std::uint16_t channels);
+  Pipeline(std::span<std::byte> memory, std::uint16_t channels) : Monitor(memory), channels_(channels) {}
 
   /// Lets later models have this stage.
   void enable(const Stage& stage);
+  void enable_all();
   /// The memory that `load` needs for this model, with the stages that are enabled. The same on every core.
   [[nodiscard]] std::size_t memory_for(const Model& model) const;
 
   /// Begins from a model, and opens its stages. It must name the same channels, in the same order, as any
   /// model before it. If it is refused, everything goes on as it was.
   Status load(const Model& model);
-  /// Whether a model has these channels, and only stages that are enabled.
-  Status check(const Model& model) const;
-  /// As `load`, for a model that is compiled into the image and passes `check`; see `Monitor::load_exported`.
-  Status load_exported(const Model& model, const FeatureCode& code, const Layout& layout);
+  /// As `load`, for a model that is compiled into the image; see `Monitor::load_exported`.
+  Status load_exported(const Model& model, const Resolver& resolver);
   /// Begins with no model.
-  Status start(const Shape& shape);
+  Status start(const Shape& shape, const Resolver& resolver = Resolver::everything);
 
   [[nodiscard]] std::size_t channels() const { return channels_; }
+  [[nodiscard]] OpenStages stages() const { return {config_.labeller, config_.scorer, regression_}; }
 
   // These take a sample as `push` does, and leave the monitor alone. A model with more inputs than a monitor
   // can watch has only these.
@@ -73,28 +91,16 @@ class Pipeline : public Monitor {
  private:
   static constexpr std::size_t first_stage = static_cast<std::size_t>(Part::scorer);
 
-  /// How the monitor itself is loaded. An image links only the ways that it uses.
-  struct Loader {
-    Status (*load)(Pipeline& self, const Model& model, const Loader& loader);
-    const FeatureCode* code;
-    const Layout* layout;
-  };
-
-  Status load_by(const Model& model, const Loader& loader);
-  std::span<const float> less_origins(std::span<const float> sample);
-  void use(const OpenStages& stages);
-
-  // `load` reaches these through a pointer that `enable` sets, so an image with no stages links none of them.
-  static Status load_with_stages(Pipeline& self, const Model& model, const Loader& loader);
+  /// Whether a model has these channels, only stages that are enabled, and room.
+  Status check(const Model& model) const;
+  Status try_stages(const Model& model);
+  /// Opens each stage in `trial_object` if there is one, and else for use.
   Status open_stages(const Model& model, void* trial_object);
+  std::span<const float> less_origins(std::span<const float> sample);
 
-  std::span<std::byte> memory_;
-  std::array<const Stage*, part_count - first_stage> enabled_;
-  Status (*staged_load_)(Pipeline&, const Model&, const Loader&) = nullptr;
-  OpenStages stages_;
-  const float* origins_ = nullptr;
+  std::array<const Stage*, part_count - first_stage> enabled_{};
+  const Regression* regression_ = nullptr;
   float* sample_ = nullptr;
-  std::uint32_t names_crc_ = 0;
   std::uint16_t channels_;
 };
 

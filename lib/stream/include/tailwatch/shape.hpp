@@ -1,20 +1,78 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "tailwatch/feature_list.h"
 #include "tailwatch/tail.hpp"
 
 namespace tailwatch {
 
 inline constexpr std::size_t max_channels = 256;
 
-/// Which features a monitor ranks.
-enum class FeatureSet : std::uint8_t {
-  levels,  ///< Each channel's level alone: the smallest and fastest.
-  rows,    ///< Levels and the relations between channels, for rows whose order means nothing.
-  series,  ///< Those, and steps, lasting shifts, noise and stuck sensors.
+enum class FeatureId : std::uint8_t {
+#define TAILWATCH_FEATURE_ID(name, type, id, ...) name = (id),
+  TAILWATCH_FEATURES(TAILWATCH_FEATURE_ID)
+#undef TAILWATCH_FEATURE_ID
 };
+
+/// A line of feature_list.h.
+struct FeatureSpec {
+  enum Sets : std::uint8_t { in_levels = 1, in_rows = 2, in_series = 4 };
+
+  FeatureId id;
+  std::uint8_t version;
+  std::uint8_t sets;
+  std::uint8_t tails;
+  std::uint8_t floats;
+
+  [[nodiscard]] constexpr std::uint32_t bit() const { return 1U << static_cast<unsigned>(id); }
+  /// How many values it gives for each sample.
+  [[nodiscard]] constexpr std::size_t columns(std::size_t channels) const {
+    return tails == 0 ? 1 : channels;
+  }
+  [[nodiscard]] constexpr Sides sides() const { return tails == 2 ? Sides::both : Sides::upper; }
+};
+
+inline constexpr auto feature_specs = [] {
+  using enum FeatureSpec::Sets;
+#define TAILWATCH_FEATURE_SPEC(name, type, id, ...) FeatureSpec{FeatureId::name, __VA_ARGS__},
+  return std::array{TAILWATCH_FEATURES(TAILWATCH_FEATURE_SPEC)};
+#undef TAILWATCH_FEATURE_SPEC
+}();
+
+/// In the order of `feature_specs`.
+#define TAILWATCH_FEATURE_NAME(name, ...) #name,
+inline constexpr std::array feature_names{TAILWATCH_FEATURES(TAILWATCH_FEATURE_NAME)};
+#undef TAILWATCH_FEATURE_NAME
+
+constexpr std::uint32_t features_in(unsigned sets) {
+  std::uint32_t bits = 0;
+  for (const FeatureSpec& spec : feature_specs) bits |= (spec.sets & sets) != 0 ? spec.bit() : 0;
+  return bits;
+}
+
+/// Which features a monitor ranks: a bit for each `FeatureId`. Any set that has the level will do.
+enum class FeatureSet : std::uint32_t {
+  /// Each channel's level alone: the smallest and fastest.
+  levels = features_in(FeatureSpec::in_levels),
+  /// Levels and the relations between channels, for rows whose order means nothing.
+  rows = features_in(FeatureSpec::in_rows),
+  /// Levels and relations, and how they move from sample to sample.
+  series = features_in(FeatureSpec::in_series),
+  all = features_in(~0U),
+};
+
+constexpr bool has(FeatureSet set, FeatureId id) {
+  return (static_cast<std::uint32_t>(set) >> static_cast<unsigned>(id) & 1) != 0;
+}
+constexpr FeatureSet with(FeatureSet set, FeatureId id) {
+  return FeatureSet{static_cast<std::uint32_t>(set) | 1U << static_cast<unsigned>(id)};
+}
+constexpr bool within(FeatureSet set, FeatureSet other) {
+  return (static_cast<std::uint32_t>(set) & ~static_cast<std::uint32_t>(other)) == 0;
+}
 
 /// Everything that decides how much memory a monitor needs.
 struct Shape {
@@ -26,58 +84,18 @@ struct Shape {
 
   static constexpr Shape minimal(std::uint16_t channels) { return {channels, FeatureSet::levels, 12, 4, 3}; }
 
+  /// Some feature compares a sample with those before it.
+  [[nodiscard]] constexpr bool is_series() const { return !within(features, FeatureSet::rows); }
+  /// The order of the samples means nothing.
+  [[nodiscard]] constexpr bool is_unordered() const { return has(features, FeatureId::mode_distance); }
+
   friend constexpr bool operator==(const Shape&, const Shape&) = default;
 };
 
-/// Where each part of a monitor's state lies in its memory, in bytes. This is also the stored format.
-struct Layout {
-  static constexpr std::size_t vitals_size = 216;
-  static constexpr std::size_t level_fields = 17;
-  static constexpr std::size_t most_fields = 31;
-  static constexpr std::size_t line_size = 20;
-
-  static constexpr std::size_t fields_of(FeatureSet set) {
-    return set == FeatureSet::levels ? level_fields : most_fields;
-  }
-  static constexpr std::size_t tails_of(FeatureSet set) {
-    return set == FeatureSet::series ? 7 : set == FeatureSet::rows ? 3 : 2;
-  }
-
-  constexpr explicit Layout(const Shape& shape)
-      : lanes((shape.channels + 3U) / 4 * 4),
-        fields_per_channel(fields_of(shape.features)),
-        tails_per_channel(tails_of(shape.features)),
-        tails(tails_per_channel * shape.channels + (shape.features == FeatureSet::rows ? 1 : 0)),
-        calibration_knots(shape.features == FeatureSet::levels ? 20 : 32),
-        most_pending(8 + tails),
-        levels(origins + 4 * lanes),
-        evidence(levels + 4 * lanes),
-        flagged(evidence + 4 * lanes),
-        fields((flagged + lanes + 15) / 16 * 16),
-        relations(fields + 4 * fields_per_channel * lanes),
-        window(relations + (shape.features == FeatureSet::levels ? 0 : 4 * lanes * lanes)),
-        sketches((window + (shape.history + 1U) * (4 * lanes + 1) + 3) / 4 * 4),
-        calibration(sketches + tails * (line_size + TailView::bytes(shape.knots))),
-        reservoir(calibration + TailView::bytes(calibration_knots)),
-        pending(reservoir + shape.reservoir * (8 + lanes)),
-        size((pending + 8 * most_pending + 7) / 8 * 8) {}
-
-  std::size_t lanes;  ///< The channels, rounded up to whole vectors.
-  std::size_t fields_per_channel, tails_per_channel, tails, calibration_knots, most_pending;
-
-  // Up to the window's rows, every part is read as vectors, and starts on a multiple of 16.
-  static constexpr std::size_t origins = (vitals_size + 15) / 16 * 16;
-  std::size_t levels, evidence, flagged, fields, relations, window, sketches, calibration, reservoir, pending,
-      size;
-};
-
 constexpr bool is_valid(const Shape& shape) {
-  return shape.channels >= 1 && shape.channels <= max_channels && shape.features <= FeatureSet::series &&
-         TailView::valid_knots(shape.knots) && shape.reservoir >= 1 && shape.history >= 2 &&
-         shape.history < 255;
+  return shape.channels >= 1 && shape.channels <= max_channels && has(shape.features, FeatureId::level) &&
+         within(shape.features, FeatureSet::all) && TailView::valid_knots(shape.knots) &&
+         shape.reservoir >= 1 && shape.history >= 2 && shape.history < 255;
 }
-
-/// Bytes of memory, aligned to eight, that a monitor of this shape works in. All of it is its state.
-constexpr std::size_t memory_needed(const Shape& shape) { return Layout(shape).size; }
 
 }  // namespace tailwatch

@@ -5,6 +5,22 @@
 
 namespace tailwatch {
 
+enum class Side : std::uint8_t { upper, lower };
+/// How many tails of each channel are kept.
+enum class Sides : std::uint8_t { upper = 1, both = 2 };
+
+/// How a tail goes on past a threshold: the generalised Pareto law of peaks over a threshold.
+struct TailFit {
+  float threshold;
+  float log_rank;  ///< `log2(V)` at the threshold.
+  float slope;     ///< Bits for each unit past it.
+
+  /// `log2(V)` if the tail is exponential.
+  [[nodiscard]] float at(float x) const { return log_rank + (x - threshold) * slope; }
+  /// The same for a heavy tail, whose scale grows as `V` to the power `shape`.
+  [[nodiscard]] float at(float x, float shape) const;
+};
+
 /// The upper tail of a stream of values, as sorted knots that each count the values at or above them. Knots
 /// are split and merged to keep their counts evenly spaced in logs, which bounds the relative error of a tail
 /// probability. A lower tail is the upper tail of the negated values.
@@ -35,11 +51,14 @@ class TailView {
   /// law.
   [[nodiscard]] float rank(float x) const;
 
-  /// `log2(V)` for values on a scale where 0 is typical and the tail is at most exponential. It extrapolates
-  /// from the highest knot that `trusted` values have reached, so that fewer outliers than that change
-  /// nothing.
-  /// Out there, a bit of surprise takes at least `least_per_bit` of `x`.
-  [[nodiscard]] float surprise(float x, std::uint32_t trusted, float least_per_bit) const;
+  /// `log2(V)` by the counts alone, which stops rising at the largest value seen.
+  [[nodiscard]] float log_rank(float x) const { return interpolate(x, knots_up_to(x)); }
+
+  /// The tail past the value that `exceeding` of the values reach, so that fewer outliers than that change
+  /// nothing. It is for values on a scale where 0 is typical and the tail is at most exponential, and needs
+  /// more than twice `exceeding` values. However bounded they look, a bit takes at least `least_scale`, and
+  /// at least what it would in a normal law that has `spread_share` of the threshold in its spread.
+  [[nodiscard]] TailFit fit(std::uint32_t exceeding, float least_scale, float spread_share = 1) const;
 
   /// The value that `exceeding` of the values reach; below every value if there are too few.
   [[nodiscard]] float quantile(std::uint32_t exceeding) const;
@@ -59,7 +78,6 @@ class TailView {
   [[nodiscard]] std::size_t knots_up_to(float x) const;
   /// `log2(V)` of a value with `below` knots at or under it, and not past the last.
   [[nodiscard]] float interpolate(float x, std::size_t below) const;
-  [[nodiscard]] float log_ratio(std::int32_t larger, std::int32_t smaller) const;
   /// The highest knot from `from` down whose count reaches `least`, or else the lowest.
   [[nodiscard]] std::size_t knot_reaching(std::int32_t least, std::size_t from) const;
   /// How far `x` lies from knot `i` to the next, from 0 to 1.
@@ -70,7 +88,15 @@ class TailView {
   [[nodiscard]] std::int32_t count_above(std::size_t i) const;
   /// How many values reach `part` of the way from knot `i` to the next.
   [[nodiscard]] std::int32_t count_between(std::size_t i, float part) const;
-  [[nodiscard]] std::size_t reference_for(std::size_t knot) const;
+
+  /// A stretch of the tail over which a slope is measured.
+  struct Span {
+    float high;
+    float low;
+    std::uint32_t exceeding_low;
+    float bits;
+  };
+  [[nodiscard]] Span span_under(std::uint32_t exceeding) const;
 
   Header* header_;
   std::int32_t* counts_;
@@ -82,6 +108,7 @@ class Tail : public TailView {
  public:
   Tail(std::byte* memory, std::size_t knots) : TailView(memory, knots) {}
 
+  [[nodiscard]] std::byte* memory() const { return reinterpret_cast<std::byte*>(header_); }
   void clear();
   /// Counts `x`, `weight` times over. Moving a knot costs several times as much as counting, and happens only
   /// if `may_move`. Returns whether one was moved.

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "tailwatch/detector/clock.hpp"
-#include "tailwatch/detector/stages.hpp"
 #include "tailwatch/detector/time.hpp"
 #include "tailwatch/wire/host_monitor.hpp"
 
@@ -19,9 +18,7 @@ using SharedModel = std::shared_ptr<const wire::ModelFile>;
 class Detector {
  public:
   /// With a model, `channels` are the model's. With none, it warms up. Throws DataError.
-  Detector(std::vector<std::string> channels, const SharedModel& model, const Settings& settings);
-  /// The same, with the model's stages already open.
-  Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings, Stages stages);
+  Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings);
 
   /// The times give the sample period, unless the settings do, and show gaps.
   Verdict push(std::span<const double> sample, const Time& time);
@@ -42,7 +39,7 @@ class Detector {
   [[nodiscard]] Time last_time() const { return clock_.last(); }
   [[nodiscard]] Time episode_time() const;  ///< When the latest episode opened.
   /// The model's classifier; null if it has none.
-  [[nodiscard]] Labeller* labeller() const { return stages_.labeller.get(); }
+  [[nodiscard]] Labeller* labeller() const { return monitor_->stages().labeller; }
 
  private:
   void before_sample(const Time& time);
@@ -52,7 +49,6 @@ class Detector {
   std::vector<std::string> channels_;
   SharedModel model_;
   Settings settings_;
-  Stages stages_;
   std::unique_ptr<wire::HostMonitor> monitor_;
   Clock clock_;
   std::optional<std::int64_t> episode_time_;

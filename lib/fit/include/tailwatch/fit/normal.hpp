@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "tailwatch/fit/rows.hpp"
-#include "tailwatch/stages.hpp"
 #include "tailwatch/wire/files.hpp"
 
 namespace tailwatch::fit {
@@ -15,10 +15,10 @@ inline constexpr Eigen::Index fewest_training_rows = 50;
 
 struct NormalOptions {
   /// By default `series` if the rows are timed or each resembles the one before, and else `rows`.
-  std::optional<FeatureSet> features;
+  std::optional<FeatureSet> features = {};
   bool minimal = false;  ///< The smallest monitor: `Shape::minimal`.
+  std::size_t ram = 0;   ///< The most bytes that the model may take on a device; 0 for any.
   bool timed = false;
-  Scorer* scorer = nullptr;  ///< A published score to calibrate in place of the default one.
   std::uint64_t seed = 1;
   Progress progress;
 };
@@ -36,9 +36,11 @@ struct NormalSummary {
   std::size_t cells = 0;
   bool grid = false;
   std::size_t modes = 0;
+  std::vector<std::string> left_out;  ///< To fit the RAM.
 };
 
-/// Learns what healthy rows look like, and sets the model's shape and its start, modes and MV-set.
+/// Learns what healthy rows look like, and sets the model's shape and its start, modes and MV-set. If the
+/// model has a published score, that is calibrated in place of the default one.
 /// `origins` were taken off the rows. Throws DataError if there are too few rows or too many channels.
 NormalSummary fit_normal(const Rows& rows, std::span<const float> origins, const NormalOptions& options,
                          wire::ModelFile& model);

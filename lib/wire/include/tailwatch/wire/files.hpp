@@ -24,7 +24,7 @@ struct Fact {
 };
 
 struct ModelFile {
-  std::uint32_t id = 0;  ///< Set by decoding: a checksum of the stored content.
+  std::uint32_t id = 0;  ///< Encoding gives a model that has none an id, from what it has learnt.
   Shape shape{};         ///< No channels if the model has too many inputs for a monitor.
   float false_alarm_rate = 0;
   float sample_period = 0;
@@ -54,7 +54,7 @@ struct ClockState {
 struct StateFile {
   std::uint32_t model_id = 0;
   Shape shape{};
-  Bytes memory;                       ///< `Monitor::state()`.
+  Bytes sections;                     ///< `Monitor::state()`.
   std::vector<std::string> channels;  ///< Empty if a device saved it.
   std::string stream;                 ///< Its name, where one program watches many.
   ClockState clock;
@@ -63,7 +63,7 @@ struct StateFile {
 
 Bytes encode(const ModelFile& model);
 Bytes encode(const StateFile& state);
-/// `name` is what an error calls the bytes.
+/// `name` is what an error calls the bytes. Those of an earlier format are migrated.
 ModelFile decode_model(std::span<const std::byte> bytes, const std::string& name);
 StateFile decode_state(std::span<const std::byte> bytes, const std::string& name);
 

@@ -14,11 +14,13 @@ inline constexpr std::size_t state_prefix_size = 64;
 
 /// The size of a state file that a device writes.
 constexpr std::size_t saved_size(const Shape& shape) {
-  return state_prefix_size + memory_needed(shape) + trailer_size;
+  return state_prefix_size + state_size(shape) + trailer_size;
 }
 
+/// As `TAILWATCH_SLOT_SIZE` gives it, from the whole of the monitor's memory. `saved_size` would do.
 constexpr std::uint32_t slot_size_needed(const Shape& shape, std::uint32_t erase_size) {
-  return static_cast<std::uint32_t>((saved_size(shape) + erase_size - 1) / erase_size * erase_size);
+  const std::size_t size = state_prefix_size + memory_needed(shape) + trailer_size;
+  return static_cast<std::uint32_t>((size + erase_size - 1) / erase_size * erase_size);
 }
 
 /// Keeps a monitor's state in two slots of flash. A save goes to the slot that is not in use, so a power cut
@@ -66,7 +68,7 @@ class Store {
   std::uint32_t model_id_ = 0;  ///< That the file being saved names.
   std::uint32_t length_ = 0;    ///< Of the file being saved.
   std::uint32_t done_ = 0;      ///< Bytes of it that this stage has dealt with.
-  std::uint32_t crc_ = 0;
+  Crc32 crc_;
   std::uint32_t last_time_ = 0;
   std::uint32_t wait_ = 60;  ///< Doubles up to `interval`, so that a new monitor's warm-up is soon saved.
   Stage stage_ = Stage::idle;

@@ -1,0 +1,83 @@
+#include "angles/reservoir.hpp"
+
+#include <algorithm>
+
+#include "support/simd.hpp"
+
+namespace tailwatch {
+namespace {
+
+constexpr std::uint32_t excursion_rows = 16;
+/// A sample stays for at most this many times k samples, so the k are about the largest one in 1,000.
+constexpr std::uint32_t rows_per_entry = 1024;
+/// A tenth of healthy extremes lie outside the MV-set, so fewer than this many could be chance.
+constexpr std::size_t fewest_stale = 12;
+constexpr float radius_unit = 256;
+
+}  // namespace
+
+Reservoir::Reservoir(Memory& memory) : channels_(memory.shape.channels), capacity_(memory.shape.reservoir) {
+  Arena state = memory.section(Section::reservoir);
+  state_ = state.take<State>();
+  entries_ = state.take<Entry>(capacity_);
+  angles_ = state.take<std::uint8_t>();
+}
+
+bool Reservoir::valid(Table section, const Shape& shape) {
+  const auto state = TableReader(section).value<State>();
+  return state.least < shape.reservoir && state.latest < shape.reservoir;
+}
+
+void Reservoir::find_least() {
+  const Entry& least = *std::ranges::min_element(entries(), {}, &Entry::radius);
+  state_->least = static_cast<std::uint8_t>(&least - entries_);
+  state_->threshold = static_cast<float>(least.radius) * (1 / radius_unit);
+}
+
+void Reservoir::offer(std::uint32_t row, const Assessment& assessment, std::span<const float> evidence) {
+  if (row - entries_[state_->latest].row >= excursion_rows) state_->latest = state_->least;
+  Entry& entry = entries_[state_->latest];
+  entry.row = row;
+  const auto radius = static_cast<std::uint16_t>(radius_unit * std::min(255.F, assessment.log_radius));
+  if (radius <= entry.radius) return;
+  entry.radius = radius;
+  entry.outside_mv_set = assessment.outside_mv_set ? 1 : 0;
+  const float factor = 255.5F / (assessment.strongest + 1e-6F);
+  // A damaged state can make any float of the evidence.
+  std::ranges::transform(evidence, angle(state_->latest).begin(), [factor](float part) {
+    return static_cast<std::uint8_t>(std::min(255.F, std::max(0.F, part * factor)));
+  });
+  find_least();
+}
+
+bool Reservoir::expire(std::uint32_t row) {
+  std::size_t outside = 0;
+  for (Entry& entry : entries()) {
+    if (row - entry.row > rows_per_entry * capacity_) entry = {};
+    outside += entry.outside_mv_set;
+  }
+  find_least();
+  if (4 * outside < capacity_) state_->stale = 0;
+  if (state_->stale != 0 || outside < fewest_stale || 4 * outside < 3U * capacity_) return false;
+  state_->stale = 1;
+  return true;
+}
+
+void Reservoir::merge(const Reservoir& other, std::uint32_t row, ChannelOrder order) {
+  for (std::size_t i = 0; i < other.capacity_; ++i) {
+    Entry& least = entries_[state_->least];
+    if (other.entries_[i].radius <= least.radius) continue;
+    least = other.entries_[i];
+    least.row = row - excursion_rows;
+    for (std::size_t c = 0; c < channels_; ++c)
+      angle(state_->least)[c] = c < order.count ? other.angle(i)[order[c]] : 0;
+    find_least();
+  }
+}
+
+void Reservoir::prepare_start(std::uint32_t row) {
+  for (Entry& entry : entries()) entry = {entry.row - row, entry.radius, 0};
+  state_->stale = 0;
+}
+
+}  // namespace tailwatch

@@ -1,0 +1,205 @@
+#include "expectation/baselines.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tailwatch {
+namespace {
+
+/// A channel starts from the median of its first three values, so that one wild reading does no harm.
+constexpr std::uint32_t placing_values = 3;
+/// Scales all but stop moving: relations between near twins would feel the slightest wobble.
+constexpr std::uint32_t longest_scale_memory = 1U << 20;
+/// With no model, the drift limits take in all that the baselines do until this age.
+constexpr std::uint32_t reference_age = 2048;
+/// A slow channel will not stand where the training left it, so a model's baselines start out this young.
+constexpr std::uint32_t starting_age = 4;
+/// A new normal this soon after another is a second step of one change, and the former normal stays.
+constexpr std::uint32_t one_change = 128;
+constexpr std::uint32_t oldest = 1U << 24;
+
+}  // namespace
+
+Baselines::Baselines(Memory& memory)
+    : channels_(memory.shape.channels), unordered_(memory.shape.is_unordered()) {
+  Arena state = memory.section(Section::baselines);
+  state_ = state.take<State>();
+  baseline_ = state.take<float>(channels_);
+  sum_ = state.take<float>(channels_);
+  channel_ = state.take<Channel>(channels_);
+  inverse_scale_ = memory.scratch.take<float>(channels_);
+  level_ = memory.scratch.take<float>(channels_);
+  moves_ = memory.scratch.take<float>(channels_);
+  for (std::size_t c = 0; c < channels_; ++c) set_scale(c, channel_[c].scale);
+}
+
+void Baselines::set_scale(std::size_t c, float scale) {
+  channel_[c].scale = scale > 0 ? std::clamp(scale, 1e-30F, 1e34F) : 0;
+  inverse_scale_[c] = scale > 0 && channel_[c].unplaced == 0 ? 1 / channel_[c].scale : 0;
+}
+
+void Baselines::discard() { std::fill_n(sum_, channels_, 0.F); }
+
+const float* Baselines::follow(std::uint32_t elapsed, std::uint32_t learnt) {
+  State& state = *state_;
+  state.age = std::min(state.age + elapsed, oldest);
+  if (state.settling != 0) {
+    state.settling -= std::min(state.settling, elapsed);
+    if (state.settling == 0 && state.has_former == 0) state.age = learnt;
+  }
+  const float rate = 1 / std::max(baseline_memory(state.age, unordered_), static_cast<float>(elapsed));
+  for (std::size_t c = 0; c < channels_; ++c) {
+    moves_[c] = sum_[c] * rate;
+    baseline_[c] += moves_[c] * channel_[c].scale;
+    sum_[c] = 0;
+  }
+  return moves_;
+}
+
+void Baselines::move_origin(std::size_t c, FrontEnd& front_end) {
+  const float shift = front_end.move_origin(c, baseline_[c]);
+  for (float* value : {&baseline_[c], &channel_[c].former, &channel_[c].reference}) *value -= shift;
+}
+
+void Baselines::place(std::size_t c, FrontEnd& front_end) {
+  Channel& channel = channel_[c];
+  const float x = front_end.values()[c];
+  if (++channel.count < placing_values) {
+    (channel.count == 1 ? channel.former : channel.reference) = x;
+    return;
+  }
+  const auto [low, high] = std::minmax(channel.former, channel.reference);
+  channel.former = channel.reference = baseline_[c] = std::clamp(x, low, high);
+  move_origin(c, front_end);
+}
+
+void Baselines::learn_scale(std::size_t c, FrontEnd& front_end) {
+  Channel& channel = channel_[c];
+  const float value = front_end.values()[c];
+  if (channel.resolution == 0) {
+    channel.resolution = std::abs(value - channel.reference);
+    set_scale(c, channel.resolution > 0 ? channel.resolution / mean_level
+                                        : unmoved_scale(front_end.origins()[c] + channel.reference));
+    return;
+  }
+  channel.count = std::min(channel.count + 1, longest_scale_memory);
+  // Only changes say how wide a channel is: one that mostly rests would get a scale near zero.
+  const float change = std::abs(value - front_end.window.row(1)[c]);
+  if (!(change > 0 && is_finite(change))) return;
+  channel.resolution = std::min(channel.resolution, change);
+  const float misfit = std::min(std::abs(level_[c]) * (1 / mean_level) - 1, 8.F);
+  // A first move that was a wild reading leaves a scale that nothing else comes near.
+  const bool misled = channel.count < 32 && 1024 * change < channel.scale && misfit < -0.99F;
+  set_scale(c,
+            misled ? 16 * change : channel.scale * fast_exp2(misfit * 3 / static_cast<float>(channel.count)));
+}
+
+void Baselines::learn(FrontEnd& front_end, std::uint32_t age, bool ready) {
+  for (std::size_t c = 0; c < channels_; ++c) {
+    Channel& channel = channel_[c];
+    if (front_end.missing(c) != 0) continue;
+    if (channel.count < placing_values) {
+      place(c, front_end);
+      continue;
+    }
+    if (channel.unplaced != 0) {
+      channel.unplaced = 0;
+      baseline_[c] = channel.reference = front_end.values()[c];
+      set_scale(c, channel.scale);
+    }
+    learn_scale(c, front_end);
+    // A float this far from its origin would lose the digits that matter.
+    if (std::abs(baseline_[c]) > 256 * channel.scale) move_origin(c, front_end);
+    if (!ready) {
+      channel.reference = baseline_[c];
+      channel.drift_limit = 3 * channel.scale;
+    } else if (age < reference_age || channel.drift_limit == 0) {
+      channel.drift_limit =
+          std::max({channel.drift_limit, 2 * std::abs(baseline_[c] - channel.reference), 3 * channel.scale});
+    }
+  }
+}
+
+void Baselines::prepare_start(bool series) {
+  for (std::size_t c = 0; c < channels_; ++c) channel_[c].reference = baseline_[c];
+  state_->has_former = 0;
+  if (series) *state_ = {.age = starting_age, .settling = settled_age, .has_former = 0};
+  discard();
+}
+
+void Baselines::unplace() {
+  for (std::size_t c = 0; c < channels_; ++c) {
+    channel_[c].unplaced = 1;
+    inverse_scale_[c] = 0;
+  }
+  state_->age = 0;
+}
+
+void Baselines::accept(const float* values) {
+  const bool again = state_->has_former != 0 && state_->age < one_change;
+  // Every baseline moves, not just the culprit's: averages over the same samples keep the channels'
+  // relations.
+  for (std::size_t c = 0; c < channels_; ++c) {
+    Channel& channel = channel_[c];
+    if (!again) channel.former = baseline_[c];
+    baseline_[c] = values[c];
+    channel.drift_limit = std::max(channel.drift_limit, 2 * std::abs(values[c] - channel.reference));
+  }
+  state_->age = state_->has_former = 1;
+  discard();
+}
+
+void Baselines::former_levels(const float* values, float* levels) const {
+  for (std::size_t c = 0; c < channels_; ++c)
+    levels[c] = compress((values[c] - channel_[c].former) * inverse_scale_[c]);
+}
+
+void Baselines::return_to_former(std::uint32_t learnt) {
+  for (std::size_t c = 0; c < channels_; ++c) baseline_[c] = channel_[c].former;
+  state_->has_former = 0;
+  state_->age = learnt;
+  discard();
+}
+
+bool Baselines::find_drift(Cause& cause) {
+  for (std::size_t c = 0; c < channels_ && state_->age >= settled_age; ++c) {
+    Channel& channel = channel_[c];
+    const float drift = baseline_[c] - channel.reference;
+    if (!(std::abs(drift) > channel.drift_limit) || channel.drift_limit == 0) continue;
+    channel.drift_limit = 2 * std::abs(drift);
+    cause.channel = static_cast<std::uint16_t>(c);
+    cause.direction = std::signbit(drift) ? -1 : 1;
+    cause.observed_offset = baseline_[c];
+    cause.expected_offset = channel.reference;
+    return true;
+  }
+  return false;
+}
+
+bool Baselines::placed(std::size_t c) const { return channel_[c].count >= placing_values; }
+
+void Baselines::copy_channel(std::size_t c, const Baselines& other) {
+  baseline_[c] = other.baseline(c);
+  channel_[c] = other[c];
+  set_scale(c, channel_[c].scale);
+}
+
+float Baselines::merge(std::size_t c, const Baselines& other, std::size_t source, float shift) {
+  Channel& mine = channel_[c];
+  const Channel& theirs = other[source];
+  const std::uint32_t counted = std::min(theirs.count, longest_scale_memory);
+  if (counted < placing_values) return 0;
+  mine.count = mine.count < placing_values ? counted : mine.count + counted;
+  const float part = static_cast<float>(counted) / static_cast<float>(std::max(mine.count, counted));
+  const auto blend = [part](float& own, float value) { own = own * (1 - part) + value * part; };
+  blend(baseline_[c], other.baseline(source) + shift);
+  blend(mine.reference, theirs.reference + shift);
+  blend(mine.former, theirs.former + shift);
+  blend(mine.drift_limit, theirs.drift_limit);
+  blend(mine.resolution, theirs.resolution);
+  blend(mine.scale, theirs.scale);
+  set_scale(c, mine.scale);
+  return part;
+}
+
+}  // namespace tailwatch

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "front_end/front_end.hpp"
+#include "support/memory.hpp"
+#include "support/simd.hpp"
+#include "tailwatch/event.hpp"
+#include "tailwatch/level.hpp"
+
+namespace tailwatch {
+
+/// Each channel's location and scale, which turn its values into levels. The location, or baseline, is a slow
+/// average that follows drift.
+class Baselines {
+ public:
+  /// In the sensor's units, less the origin.
+  struct Channel {
+    float scale;             ///< One unit of level; 0 until the channel has given a value.
+    float resolution;        ///< The smallest change seen; 0 before the first.
+    float reference;         ///< The baseline when it was fitted.
+    float drift_limit;       ///< How far from that it may drift unannounced.
+    float former;            ///< The baseline before a new normal was accepted.
+    std::uint32_t count;     ///< Values that the scale rests on.
+    std::uint32_t unplaced;  ///< 1 if the next value is to be the baseline.
+  };
+  struct State {
+    std::uint32_t age;       ///< Samples followed since the baselines were set.
+    std::uint32_t settling;  ///< Samples left in which they follow quickly, after starting from a model.
+    std::uint32_t has_former;
+  };
+  /// Baselines younger than this have yet to reach their channels' levels.
+  static constexpr std::uint32_t settled_age = 256;
+
+  explicit Baselines(Memory& memory);
+
+  template <class Unit>
+  void standardise(Unit unit, const float* values) {
+    simd::for_lanes(unit, channels_, [&](auto at) {
+      auto level = (at(values) - at(baseline_)) * at(inverse_scale_);
+      if (!simd::within(level, linear_levels)) [[unlikely]]
+        level = simd::each(level, compress);
+      at.store(level_, level);
+      at.store(sum_, at(sum_) + level);
+    });
+  }
+  /// Gives a channel that is missing another level.
+  void replace_level(std::size_t c, float level) {
+    sum_[c] += level - level_[c];
+    level_[c] = level;
+  }
+  /// Forgets the levels since the last `follow`.
+  void discard();
+  /// Moves each baseline towards its levels over the last `elapsed` samples. Returns the moves, as levels.
+  /// `learnt` is the age of the whole monitor, which the baselines regain once they have settled.
+  const float* follow(std::uint32_t elapsed, std::uint32_t learnt);
+
+  /// With no model: learns each channel's location and scale from this sample. `age` is the monitor's.
+  void learn(FrontEnd& front_end, std::uint32_t age, bool ready);
+  /// Makes the present baselines the reference, for a model that other monitors start from.
+  void prepare_start(bool series);
+  /// Makes each channel's next value its baseline.
+  void unplace();
+
+  /// Takes the present values as the baselines.
+  void accept(const float* values);
+  /// Fills `levels` with the levels that `values` have against the former baselines.
+  void former_levels(const float* values, float* levels) const;
+  void return_to_former(std::uint32_t learnt);
+
+  /// Whether some baseline has passed its drift limit, which is then doubled. Fills `cause` if so.
+  bool find_drift(Cause& cause);
+
+  /// Pools what another monitor knows of one channel, whose origin is `shift` past this one's. Returns its
+  /// weight in the result.
+  float merge(std::size_t channel, const Baselines& other, std::size_t source, float shift);
+
+  /// Takes all that another monitor knows of the same channel.
+  void copy_channel(std::size_t channel, const Baselines& other);
+
+  /// The channel has given enough values to have a baseline.
+  [[nodiscard]] bool placed(std::size_t c) const;
+  /// The value, less the origin, that has this level.
+  [[nodiscard]] float value_at(std::size_t c, float level) const {
+    return baseline_[c] + expand(level) * channel_[c].scale;
+  }
+  /// The smallest change seen, as a level.
+  [[nodiscard]] float resolution(std::size_t c) const { return channel_[c].resolution * inverse_scale_[c]; }
+  [[nodiscard]] float* levels() const { return level_; }
+  [[nodiscard]] float& baseline(std::size_t c) const { return baseline_[c]; }
+  [[nodiscard]] Channel& operator[](std::size_t c) const { return channel_[c]; }
+  [[nodiscard]] State& state() const { return *state_; }
+  void set_scale(std::size_t c, float scale);
+
+ private:
+  void place(std::size_t c, FrontEnd& front_end);
+  void learn_scale(std::size_t c, FrontEnd& front_end);
+  void move_origin(std::size_t c, FrontEnd& front_end);
+
+  State* state_;
+  float* baseline_;
+  float* sum_;
+  Channel* channel_;
+  float* inverse_scale_;
+  float* level_;
+  float* moves_;
+  std::size_t channels_;
+  bool unordered_;
+};
+
+}  // namespace tailwatch

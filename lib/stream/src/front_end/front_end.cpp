@@ -1,0 +1,79 @@
+#include "front_end/front_end.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tailwatch {
+namespace {
+
+float less_origin(float x, float origin) { return x - origin; }
+float less_origin(double x, float origin) {
+  return static_cast<float>(std::clamp(x - double{origin}, -double{largest_value}, double{largest_value}));
+}
+float less_origin(std::int32_t x, float origin) {
+  // A float holds 24 bits, so the low byte of a larger count is added after the origin has gone.
+  if (x >= -(1 << 24) && x <= 1 << 24) return static_cast<float>(x) - origin;
+  return static_cast<float>(x & ~0xff) - origin + static_cast<float>(x & 0xff);
+}
+
+}  // namespace
+
+FrontEnd::FrontEnd(Memory& memory)
+    : window(memory),
+      present_(memory.scratch.take<float>(memory.shape.channels)),
+      gap_ended_(memory.scratch.take<std::uint32_t>(memory.shape.channels)),
+      row_(window.row(0).data()),
+      channels_(memory.shape.channels),
+      history_(memory.shape.history) {
+  Arena state = memory.section(Section::front_end);
+  origin_ = state.take<float>(channels_);
+  values_ = state.take<float>(channels_);
+  missing_ = state.take<std::uint32_t>(channels_);
+  std::fill_n(present_, channels_, 1.F);
+  any_missing_ = std::any_of(missing_, missing_ + channels_, [](std::uint32_t run) { return run != 0; });
+}
+
+template <class T>
+bool FrontEnd::convert(std::span<const T> sample) {
+  bool finite = true;
+  for (std::size_t c = 0; c < channels_; ++c) {
+    const float x = row_[c] = c < sample.size() ? less_origin(sample[c], origin_[c]) : not_a_number;
+    if (simd::within(x, largest_value)) {
+      values_[c] = x;
+    } else {
+      finite = false;
+    }
+  }
+  return finite;
+}
+
+template bool FrontEnd::convert(std::span<const float>);
+template bool FrontEnd::convert(std::span<const double>);
+template bool FrontEnd::convert(std::span<const std::int32_t>);
+
+void FrontEnd::bridge_gaps() {
+  any_missing_ = false;
+  for (std::size_t c = 0; c < channels_; ++c) {
+    const bool missing = is_missing(row_[c]);
+    any_missing_ |= missing;
+    present_[c] = missing ? 0 : 1;
+    gap_ended_[c] = missing ? 0 : std::exchange(missing_[c], 0);
+    if (!missing) values_[c] = limited(row_[c], largest_value);
+    if (missing && missing_[c] != UINT32_MAX) ++missing_[c];
+  }
+}
+
+void FrontEnd::skip() {
+  for (std::size_t c = 0; c < channels_; ++c) missing_[c] = std::max(missing_[c], long_gap);
+  any_missing_ = true;
+}
+
+float FrontEnd::move_origin(std::size_t channel, float by) {
+  const float moved = limited(origin_[channel] + by, largest_value);
+  const float shift = moved - std::exchange(origin_[channel], moved);
+  values_[channel] -= shift;
+  for (std::size_t age = 0; age < history_; ++age) window.row(age)[channel] -= shift;
+  return shift;
+}
+
+}  // namespace tailwatch

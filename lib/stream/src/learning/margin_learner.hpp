@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "features/feature_bank.hpp"
+#include "learning/delay_queue.hpp"
+#include "learning/schedule.hpp"
+
+namespace tailwatch {
+
+/// Teaches the features' margins. Channels take turns to be sampled, and tails to be refreshed, so that the
+/// work of one sample is bounded.
+class MarginLearner {
+ public:
+  MarginLearner(Memory& memory, FeatureBank& features);
+
+  void learn(std::span<const Exceedance> exceedances, const Lesson& lesson, const Schedule& schedule);
+  /// Drops the values that wait.
+  void discard() { queue_.clear(); }
+
+  /// Counts all of a sample at once: its exceedances, and the rest for as many samples as `bulk_weight`.
+  void learn_whole(std::span<const Exceedance> exceedances, std::uint32_t bulk_weight);
+  void refresh_all();
+  void clear_all();
+  /// Queues a value, as `learn` does.
+  void delay(FeatureId feature, std::size_t tail, std::uint32_t row, float value);
+
+ private:
+  struct Turns {
+    std::uint32_t credit;  ///< Samples times channels that the bulk is owed.
+    std::uint16_t next_channel;
+    std::uint16_t next_tail;  ///< Counted through all features.
+  };
+
+  void count(const Feature& feature, std::size_t tail, float value, std::uint32_t weight);
+  void count_oldest();
+  void count_bulk(std::size_t channel, std::uint32_t weight);
+  void refresh(std::size_t turn);
+  void take_turns(const Lesson& lesson, const Schedule& schedule, bool grown);
+
+  FeatureBank& features_;
+  Turns* turns_;
+  DelayQueue queue_;
+  std::uint16_t channels_;
+  std::uint16_t tails_;
+  std::uint16_t moves_ = 0;  ///< How many more knots this sample may move.
+};
+
+}  // namespace tailwatch

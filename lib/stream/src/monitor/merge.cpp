@@ -1,0 +1,93 @@
+// Pooling what several monitors have learnt.
+
+#include <algorithm>
+
+#include "monitor/core.hpp"
+#include "tailwatch/fast_math.hpp"
+
+namespace tailwatch {
+namespace {
+
+void merge_expectations(const Core& from, Core& to, ChannelOrder order) {
+  for (std::size_t c = 0; c < order.count; ++c) {
+    const float origin = from.front_end.origins()[order[c]];
+    if (!to.expectation.baselines.placed(c)) to.front_end.origins()[c] = origin;
+    const float part = to.expectation.baselines.merge(c, from.expectation.baselines, order[c],
+                                                      origin - to.front_end.origins()[c]);
+    to.expectation.relations.merge(c, from.expectation.relations, order, part);
+    to.front_end.stand_in(c) = to.expectation.baselines.baseline(c);
+  }
+}
+
+void merge_margins(const Margins& from, Margins& to, ChannelOrder order) {
+  for (std::size_t tail = 0; tail < to.tails(); ++tail) {
+    const std::size_t c = to.channel_of(tail);
+    if (c >= std::min(order.count, from.channels())) continue;
+    const std::size_t source = from.channels() == 1 ? 0 : order[c];
+    to.at(tail).merge(from.at(source + (tail == c ? 0 : from.channels())));
+  }
+}
+
+void merge_stages(const Core& from, Core& to, ChannelOrder order) {
+  merge_expectations(from, to, order);
+  for (std::size_t i = 0; i < to.features.all().size(); ++i)
+    merge_margins(from.features.all()[i]->margins, to.features.all()[i]->margins, order);
+  // Twice, since a tail's fit rests on the gates of its channel's other tails.
+  to.margin_learner.refresh_all();
+  to.margin_learner.refresh_all();
+  to.calibration.scores.merge(from.calibration.scores);
+  to.reservoir.merge(from.reservoir, static_cast<std::uint32_t>(to.rows()), order);
+  to.schedule.grow(from.schedule.age());
+  to.schedule.state().ready |= from.schedule.state().ready;
+  to.calibration.refresh(to.schedule.ready());
+  to.hold_learning(false);
+  to.restart();
+  to.configure();
+}
+
+}  // namespace
+
+Status Monitor::merge(const Monitor& other, std::span<const std::uint16_t> order) {
+  const std::size_t channels = shape().channels;
+  if (core_ == nullptr || this == &other || shape() != other.shape() || model_id() != other.model_id() ||
+      (!order.empty() && (order.size() != channels || std::ranges::max(order) >= channels))) {
+    return Status::mismatch;
+  }
+  merge_stages(*other.core_, *core_, {channels, order});
+  core_->expectation.baselines.state().age = std::min(core_->schedule.age(), warm_up_samples);
+  return Status::ok;
+}
+
+void Monitor::find_own_levels() {
+  if (core_ == nullptr || model_id() != 0) return;
+  core_->expectation.baselines.unplace();
+  core_->schedule.state().ready = 0;
+  core_->schedule.plan(0);
+  core_->configure();
+}
+
+Status Monitor::extend(const Monitor& narrower) {
+  Shape widened = narrower.shape();
+  widened.channels = shape().channels;
+  if (narrower.core_ == nullptr || core_ == nullptr || core_->schedule.age() != 0 ||
+      narrower.model_id() != 0 || widened != shape() || narrower.shape().channels > shape().channels) {
+    return Status::mismatch;
+  }
+  Core& from = *narrower.core_;
+  Core& to = *core_;
+  to.rows() = from.rows();
+  to.episodes.state() = from.episodes.state();
+  to.expectation.baselines.state() = from.expectation.baselines.state();
+  for (std::size_t age = 0; age < shape().history; ++age) {
+    const std::span<float> row = to.front_end.window.row(age);
+    std::fill(std::ranges::copy(from.front_end.window.row(age), row.begin()).out, row.end(), not_a_number);
+  }
+  merge_stages(from, to, {narrower.shape().channels});
+  for (std::size_t c = 0; c < narrower.shape().channels; ++c)
+    to.expectation.baselines.copy_channel(c, from.expectation.baselines);
+  to.schedule.state().young = 1;
+  to.schedule.plan(0);
+  return Status::ok;
+}
+
+}  // namespace tailwatch

@@ -1,0 +1,83 @@
+#include "tailwatch/trainer.hpp"
+
+#include "monitor/core.hpp"
+
+namespace tailwatch {
+
+Status Trainer::start(const Shape& shape, std::uint32_t rows, Table modes) {
+  Model model{.shape = shape};
+  model.parts[static_cast<std::size_t>(Part::modes)] = modes;
+  const Status status = load_exported(model, Resolver::everything);
+  if (status != Status::ok) return status;
+  core_->schedule.grow(rows);
+  core_->schedule.state().ready = 1;
+  core_->expectation.baselines.state().age = rows;
+  return Status::ok;
+}
+
+void Trainer::set_weight(std::size_t from, std::size_t to, float weight) {
+  if (core_->expectation.relations.kept()) core_->expectation.relations.weight(from, to) = weight;
+}
+
+void Trainer::rewind(std::span<const LocationScale> channels) {
+  Baselines& baselines = core_->expectation.baselines;
+  for (std::size_t c = 0; c < channels.size(); ++c) {
+    core_->front_end.stand_in(c) = baselines.baseline(c) = channels[c].baseline;
+    baselines[c].resolution = channels[c].resolution;
+    baselines[c].count = channels[c].scale > 0 ? core_->schedule.age() : 0;
+    baselines.set_scale(c, channels[c].scale);
+  }
+  baselines.discard();
+  baselines.state().age = core_->schedule.age();
+  core_->restart();
+  core_->schedule.state().sampler = {};
+  core_->schedule.plan(baselines.state().age);
+}
+
+void Trainer::observe(std::span<const float> sample, bool healthy, bool exact) {
+  const std::uint32_t elapsed = core_->schedule.advance();
+  simd::run([&](auto unit) { core_->observe(unit, sample, exact); });
+  const std::span<const Exceedance> found = core_->features.exceedances();
+  exceedances_ = found.data();
+  exceedance_count_ = found.size();
+  if (!healthy) core_->expectation.baselines.discard();
+  if (elapsed == 0) return;
+  core_->follow_baselines(elapsed);
+  core_->schedule.plan(core_->schedule.age());
+}
+
+std::span<const float> Trainer::levels() const {
+  return {core_->features.signals().levels, shape().channels};
+}
+
+float Trainer::baseline(std::size_t channel) const { return core_->expectation.baselines.baseline(channel); }
+
+void Trainer::learn_margins(std::uint32_t bulk_weight) {
+  core_->margin_learner.learn_whole({exceedances_, exceedance_count_}, bulk_weight);
+}
+
+Assessment Trainer::assess(bool exact) { return core_->assess({exceedances_, exceedance_count_}, exact); }
+
+std::size_t Trainer::feature_count() const { return core_->features.all().size(); }
+
+Trainer::FeatureView Trainer::feature(std::size_t place) const {
+  const Feature& own = *core_->features.all()[place];
+  return {own.margins, own.traits.sizes, own.traits.valid};
+}
+
+void Trainer::refresh_margins() { core_->margin_learner.refresh_all(); }
+
+void Trainer::calibrate(float healthy_score) { core_->calibration.scores.add(healthy_score); }
+
+void Trainer::offer_extreme(std::uint32_t age, const Assessment& assessment,
+                            std::span<const float> evidence) {
+  if (core_->reservoir.reaches(assessment.log_radius))
+    core_->reservoir.offer(static_cast<std::uint32_t>(rows()) - age, assessment, evidence);
+}
+
+void Trainer::set_channel(std::size_t channel, float origin, float drift_limit) {
+  core_->front_end.origins()[channel] = origin;
+  core_->expectation.baselines[channel].drift_limit = drift_limit;
+}
+
+}  // namespace tailwatch
