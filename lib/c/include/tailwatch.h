@@ -53,7 +53,7 @@ const char* tailwatch_describe(tailwatch_status status);
 // Starting
 
 typedef struct {
-  uint64_t opaque[13 + 16 * sizeof(void*)];
+  uint64_t opaque[19 + 19 * sizeof(void*)];
 } tailwatch_monitor;
 
 /// Bytes that are enough for a monitor with no model. An exported model states its own need.

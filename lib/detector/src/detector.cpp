@@ -41,9 +41,9 @@ void Detector::apply_settings() {
 
 void Detector::before_sample(const Time& time) {
   if (!time) return;
-  const bool settled = clock_.settled();
+  const double period = sample_period();
   if (clock_.advance(time)) monitor().skip();
-  if (!settled) apply_settings();
+  if (sample_period() != period) apply_settings();
 }
 
 void Detector::after_sample(EventKind event) {

@@ -13,9 +13,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale"};
+constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale", "alive"};
 constexpr std::array ending_words{"none", "recovered", "new_normal", "acknowledged"};
-constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise", "stuck"};
+constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise",
+                                   "stuck", "missing",  "rail", "wear"};
 
 template <class Words, class Enum>
 const char* word_for(const Words& words, Enum value) {
@@ -43,13 +44,16 @@ Json time_json(const Time& time) { return time ? Json(to_string(time)) : Json();
 
 std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   const bool up = cause.direction > 0;
-  const std::array<const char*, 6> phrases{
+  const std::array<const char*, 9> phrases{
       up ? "is high" : "is low",
       up ? "is high for what the other channels read" : "is low for what the other channels read",
       up ? "jumped up" : "dropped",
       up ? "has shifted up" : "has shifted down",
       "is noisy",
-      "is stuck"};
+      "is stuck",
+      "has stopped reporting",
+      up ? "is pinned high" : "is pinned low",
+      up ? "has crept up" : "has crept down"};
   const std::string name = printable(name_in(named.channels, cause.channel, "c"));
   const double observed = sum_of(cause.origin, cause.observed_offset);
   const double expected = sum_of(cause.origin, cause.expected_offset);

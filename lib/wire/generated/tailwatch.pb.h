@@ -23,7 +23,8 @@ typedef enum _tailwatch_wire_EventKind {
     tailwatch_wire_EventKind_EVENT_KIND_CLOSE = 2,
     tailwatch_wire_EventKind_EVENT_KIND_READY = 3,
     tailwatch_wire_EventKind_EVENT_KIND_DRIFT = 4,
-    tailwatch_wire_EventKind_EVENT_KIND_STALE = 5
+    tailwatch_wire_EventKind_EVENT_KIND_STALE = 5,
+    tailwatch_wire_EventKind_EVENT_KIND_ALIVE = 6 /* From version 2 of events. */
 } tailwatch_wire_EventKind;
 
 typedef enum _tailwatch_wire_Ending {
@@ -39,7 +40,11 @@ typedef enum _tailwatch_wire_Symptom {
     tailwatch_wire_Symptom_SYMPTOM_STEP = 2,
     tailwatch_wire_Symptom_SYMPTOM_SHIFT = 3,
     tailwatch_wire_Symptom_SYMPTOM_NOISE = 4,
-    tailwatch_wire_Symptom_SYMPTOM_STUCK = 5
+    tailwatch_wire_Symptom_SYMPTOM_STUCK = 5,
+    /* From version 2 of events. */
+    tailwatch_wire_Symptom_SYMPTOM_MISSING = 6,
+    tailwatch_wire_Symptom_SYMPTOM_RAIL = 7,
+    tailwatch_wire_Symptom_SYMPTOM_WEAR = 8
 } tailwatch_wire_Symptom;
 
 /* Struct definitions */
@@ -77,7 +82,14 @@ typedef struct _tailwatch_wire_Clock {
     int64_t last_time;
     bool has_episode_time;
     int64_t episode_time;
-    pb_callback_t intervals;
+    pb_callback_t intervals; /* Format 1 only: the first 15 between samples. */
+    /* Of the intervals between samples, in seconds. */
+    double period;
+    double mean;
+    double longest;
+    uint32_t count;
+    uint32_t repeats;
+    int32_t run;
 } tailwatch_wire_Clock;
 
 typedef struct _tailwatch_wire_State {
@@ -130,7 +142,7 @@ typedef struct _tailwatch_wire_ShortEvent {
     uint16_t label;
     bool label_extreme;
     uint8_t label_confidence_percent;
-    /* Bits 0-7 channel, 8-10 symptom, 11-12 direction + 1, 13-19 share in percent. */
+    /* Bits 0-7 channel, 8-10 symptom, 11-12 direction + 1, 13-19 share in percent, 20 symptom / 8. */
     pb_size_t causes_count;
     uint32_t causes[4];
     bool has_observed;
@@ -150,16 +162,16 @@ extern "C" {
 #define _tailwatch_wire_FileKind_ARRAYSIZE ((tailwatch_wire_FileKind)(tailwatch_wire_FileKind_FILE_KIND_EVENT+1))
 
 #define _tailwatch_wire_EventKind_MIN tailwatch_wire_EventKind_EVENT_KIND_NONE
-#define _tailwatch_wire_EventKind_MAX tailwatch_wire_EventKind_EVENT_KIND_STALE
-#define _tailwatch_wire_EventKind_ARRAYSIZE ((tailwatch_wire_EventKind)(tailwatch_wire_EventKind_EVENT_KIND_STALE+1))
+#define _tailwatch_wire_EventKind_MAX tailwatch_wire_EventKind_EVENT_KIND_ALIVE
+#define _tailwatch_wire_EventKind_ARRAYSIZE ((tailwatch_wire_EventKind)(tailwatch_wire_EventKind_EVENT_KIND_ALIVE+1))
 
 #define _tailwatch_wire_Ending_MIN tailwatch_wire_Ending_ENDING_NONE
 #define _tailwatch_wire_Ending_MAX tailwatch_wire_Ending_ENDING_ACKNOWLEDGED
 #define _tailwatch_wire_Ending_ARRAYSIZE ((tailwatch_wire_Ending)(tailwatch_wire_Ending_ENDING_ACKNOWLEDGED+1))
 
 #define _tailwatch_wire_Symptom_MIN tailwatch_wire_Symptom_SYMPTOM_LEVEL
-#define _tailwatch_wire_Symptom_MAX tailwatch_wire_Symptom_SYMPTOM_STUCK
-#define _tailwatch_wire_Symptom_ARRAYSIZE ((tailwatch_wire_Symptom)(tailwatch_wire_Symptom_SYMPTOM_STUCK+1))
+#define _tailwatch_wire_Symptom_MAX tailwatch_wire_Symptom_SYMPTOM_WEAR
+#define _tailwatch_wire_Symptom_ARRAYSIZE ((tailwatch_wire_Symptom)(tailwatch_wire_Symptom_SYMPTOM_WEAR+1))
 
 
 
@@ -179,7 +191,7 @@ extern "C" {
 #define tailwatch_wire_Shape_init_default        {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_default         {{{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Model_init_default        {false, tailwatch_wire_Shape_init_default, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
-#define tailwatch_wire_Clock_init_default        {false, 0, false, 0, {{NULL}, NULL}}
+#define tailwatch_wire_Clock_init_default        {false, 0, false, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_State_init_default        {0, false, tailwatch_wire_Shape_init_default, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_default, {{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Cause_init_default        {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_default        {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default}, 0}
@@ -187,7 +199,7 @@ extern "C" {
 #define tailwatch_wire_Shape_init_zero           {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_zero            {{{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Model_init_zero           {false, tailwatch_wire_Shape_init_zero, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
-#define tailwatch_wire_Clock_init_zero           {false, 0, false, 0, {{NULL}, NULL}}
+#define tailwatch_wire_Clock_init_zero           {false, 0, false, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_State_init_zero           {0, false, tailwatch_wire_Shape_init_zero, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_zero, {{NULL}, NULL}, {{NULL}, NULL}}
 #define tailwatch_wire_Cause_init_zero           {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_zero           {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero}, 0}
@@ -215,6 +227,12 @@ extern "C" {
 #define tailwatch_wire_Clock_last_time_tag       1
 #define tailwatch_wire_Clock_episode_time_tag    2
 #define tailwatch_wire_Clock_intervals_tag       3
+#define tailwatch_wire_Clock_period_tag          4
+#define tailwatch_wire_Clock_mean_tag            5
+#define tailwatch_wire_Clock_longest_tag         6
+#define tailwatch_wire_Clock_count_tag           7
+#define tailwatch_wire_Clock_repeats_tag         8
+#define tailwatch_wire_Clock_run_tag             9
 #define tailwatch_wire_State_model_id_tag        1
 #define tailwatch_wire_State_shape_tag           2
 #define tailwatch_wire_State_stamp_tag           3
@@ -291,7 +309,13 @@ X(a, STATIC,   SINGULAR, FIXED32,  id,               10)
 #define tailwatch_wire_Clock_FIELDLIST(X, a) \
 X(a, STATIC,   OPTIONAL, SINT64,   last_time,         1) \
 X(a, STATIC,   OPTIONAL, SINT64,   episode_time,      2) \
-X(a, CALLBACK, REPEATED, SINT64,   intervals,         3)
+X(a, CALLBACK, REPEATED, SINT64,   intervals,         3) \
+X(a, STATIC,   SINGULAR, DOUBLE,   period,            4) \
+X(a, STATIC,   SINGULAR, DOUBLE,   mean,              5) \
+X(a, STATIC,   SINGULAR, DOUBLE,   longest,           6) \
+X(a, STATIC,   SINGULAR, UINT32,   count,             7) \
+X(a, STATIC,   SINGULAR, UINT32,   repeats,           8) \
+X(a, STATIC,   SINGULAR, SINT32,   run,               9)
 #define tailwatch_wire_Clock_CALLBACK pb_default_field_callback
 #define tailwatch_wire_Clock_DEFAULT NULL
 

@@ -86,6 +86,7 @@ std::span<const std::byte> require_whole(Status status, std::span<const std::byt
                                          const std::string& name);
 /// The sections of today's format that a model's start, or a state, of an earlier one stands for.
 Bytes migrate_start(const Model& model, const std::string& name);
+ClockState::Spacing migrate_spacing(std::vector<std::int64_t> intervals);
 Bytes migrate_state(const StateFile& state, std::uint8_t format, const std::string& name);
 /// Reads the file at `path`, stopping early if it is not tailwatch's.
 Bytes read_file(const std::filesystem::path& path);

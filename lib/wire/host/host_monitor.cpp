@@ -1,5 +1,7 @@
 #include "tailwatch/wire/host_monitor.hpp"
 
+#include <algorithm>
+
 #include "fields.hpp"
 
 namespace tailwatch::wire {
@@ -66,9 +68,19 @@ Bytes migrate_start(const Model& model, const std::string& name) {
   return HostMonitor(model, {}, name).make_start();
 }
 
+ClockState::Spacing migrate_spacing(std::vector<std::int64_t> intervals) {
+  // The period was their median. A negative one stood for an interval that had not ended.
+  std::erase_if(intervals, [](std::int64_t interval) { return interval <= 0; });
+  if (intervals.empty()) return {};
+  std::ranges::sort(intervals);
+  const double period = static_cast<double>(intervals[intervals.size() / 2]) / 1e9;
+  return {period, period, period, static_cast<std::uint32_t>(intervals.size())};
+}
+
 Bytes migrate_state(const StateFile& state, std::uint8_t format, const std::string& name) {
   memory_for_shape(state.shape, name);
   HostMonitor monitor(state.shape);
+  require_ok(monitor.Monitor::load_exported({state.model_id, state.shape}, Resolver::everything), name);
   monitor.restore(state, name, format);
   return monitor.save().sections;
 }

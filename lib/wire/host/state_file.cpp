@@ -3,18 +3,26 @@
 namespace tailwatch::wire {
 namespace {
 
-bool write_interval(pb_ostream_t* stream, const pb_field_t* field, const std::int64_t& interval) {
-  return pb_encode_tag_for_field(stream, field) && pb_encode_svarint(stream, interval);
-}
-
 bool read_interval(pb_istream_t* stream, std::int64_t& interval) {
   return pb_decode_svarint(stream, &interval);
+}
+
+/// Nothing, if it is not one that a clock could have.
+ClockState::Spacing spacing_of(const tailwatch_wire_Clock& clock) {
+  constexpr std::int32_t most = 1 << 30;
+  const auto sound = [](double seconds) { return seconds >= 0 && seconds < 1e12; };
+  if (!sound(clock.period) || !sound(clock.mean) || !sound(clock.longest) || clock.count > most ||
+      clock.repeats > most || clock.run < -most || clock.run > most) {
+    return {};
+  }
+  return {clock.period, clock.mean, clock.longest, clock.count, clock.repeats, clock.run};
 }
 
 }  // namespace
 
 Bytes encode(const StateFile& state) {
   const ClockState& clock = state.clock;
+  const ClockState::Spacing& spacing = clock.spacing;
   const tailwatch_wire_State message{.model_id = state.model_id,
                                      .has_shape = true,
                                      .shape = to_message(state.shape),
@@ -26,7 +34,13 @@ Bytes encode(const StateFile& state) {
                                                .last_time = clock.last_time.value_or(0),
                                                .has_episode_time = clock.episode_time.has_value(),
                                                .episode_time = clock.episode_time.value_or(0),
-                                               .intervals = list_writer<write_interval>(clock.intervals)},
+                                               .intervals = {},
+                                               .period = spacing.period,
+                                               .mean = spacing.mean,
+                                               .longest = spacing.longest,
+                                               .count = spacing.count,
+                                               .repeats = spacing.repeats,
+                                               .run = spacing.run},
                                      .notes = writer<write_text>(state.notes),
                                      .sections = writer<write_bytes<Bytes>>(state.sections)};
   return encode_file(FileKind::state, tailwatch_wire_State_fields, &message);
@@ -40,7 +54,8 @@ StateFile decode_state(std::span<const std::byte> bytes, const std::string& name
   tailwatch_wire_State message{};
   message.channels = list_reader<read_text>(state.channels);
   message.stream = reader<read_text>(state.stream);
-  message.clock.intervals = list_reader<read_interval>(state.clock.intervals);
+  std::vector<std::int64_t> intervals;
+  message.clock.intervals = list_reader<read_interval>(intervals);
   message.notes = reader<read_text>(state.notes);
   message.sections = reader<read_bytes<Bytes>>(state.sections);
   pb_istream_t input = input_of(envelope.body);
@@ -51,6 +66,7 @@ StateFile decode_state(std::span<const std::byte> bytes, const std::string& name
   state.model_id = message.model_id;
   state.shape = from_message(message.shape, envelope.version);
   if (envelope.version != format_version) state.sections = migrate_state(state, envelope.version, name);
+  state.clock.spacing = intervals.empty() ? spacing_of(message.clock) : migrate_spacing(std::move(intervals));
   if (message.clock.has_last_time) state.clock.last_time = message.clock.last_time;
   if (message.clock.has_episode_time) state.clock.episode_time = message.clock.episode_time;
   return state;

@@ -54,9 +54,9 @@ Status decode_short(std::span<const std::byte> bytes, Event& event) {
   for (std::size_t i = 0; i < message.causes_count; ++i) {
     const std::uint32_t bits = message.causes[i];
     Cause& cause = event.cause_slots[i];
-    valid &=
-        read_cause(bits & 0xFF, bits >> symptom_shift & 7, static_cast<int>(bits >> direction_shift & 3) - 1,
-                   static_cast<float>(bits >> share_shift & 0x7F) / 100, cause);
+    const std::uint32_t symptom = (bits >> symptom_shift & 7) + 8 * (bits >> high_symptom_shift & 1);
+    valid &= read_cause(bits & 0xFF, symptom, static_cast<int>(bits >> direction_shift & 3) - 1,
+                        static_cast<float>(bits >> share_shift & 0x7F) / 100, cause);
     cause.observed_offset = i == 0 && message.has_observed ? message.observed : not_sent;
     cause.expected_offset = i == 0 && message.has_expected ? message.expected : not_sent;
   }

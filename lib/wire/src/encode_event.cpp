@@ -15,6 +15,14 @@ std::uint16_t hundredths(float value, float most) {
   return value > 0 ? static_cast<std::uint16_t>(std::min(value, most) * 100 + 0.5F) : 0;
 }
 
+/// The earliest that can hold it, so that an older receiver reads all that it can.
+std::uint8_t version_of(const Event& event) {
+  const bool later = event.kind > EventKind::stale || std::ranges::any_of(event.causes(), [](const Cause& c) {
+                       return c.symptom > Symptom::stuck;
+                     });
+  return later ? event_version : 1;
+}
+
 template <class Message>
 void write_common_fields(const Event& event, Message& message) {
   message.kind = static_cast<tailwatch_wire_EventKind>(event.kind);
@@ -42,11 +50,12 @@ std::span<std::byte> encode_short_event(const Event& event, std::span<std::byte>
   if (buffer.size() < trailer_size) return {};
   tailwatch_wire_ShortEvent message{};
   write_common_fields(event, message);
-  message.version = event_version;
+  message.version = version_of(event);
   message.rarity_hundredths = hundredths(event.rarity, 655);
   message.label_confidence_percent = static_cast<std::uint8_t>(hundredths(event.label.confidence, 1));
   std::ranges::transform(event.causes(), message.causes, [](const Cause& cause) {
-    return std::uint32_t{cause.channel} | static_cast<std::uint32_t>(cause.symptom) << symptom_shift |
+    const auto symptom = static_cast<std::uint32_t>(cause.symptom);
+    return std::uint32_t{cause.channel} | symptom % 8 << symptom_shift | symptom / 8 << high_symptom_shift |
            static_cast<std::uint32_t>(cause.direction + 1) << direction_shift |
            std::uint32_t{hundredths(cause.share, 1)} << share_shift;
   });
@@ -81,7 +90,7 @@ std::span<std::byte> encode_event(const Event& event, std::uint32_t model_id, st
   pb_ostream_t output = output_to(buffer.subspan(header_size, buffer.size() - envelope_size));
   if (!pb_encode(&output, tailwatch_wire_Event_fields, &message)) return {};
   const auto file = buffer.first(output.bytes_written + envelope_size);
-  seal_envelope(file, FileKind::events, event_version);
+  seal_envelope(file, FileKind::events, version_of(event));
   return file;
 }
 

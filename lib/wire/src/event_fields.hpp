@@ -9,11 +9,12 @@ namespace tailwatch::wire {
 inline constexpr unsigned symptom_shift = 8;
 inline constexpr unsigned direction_shift = 11;
 inline constexpr unsigned share_shift = 13;
+inline constexpr unsigned high_symptom_shift = 20;
 
 static_assert(max_channels <= 256);
 static_assert(std::extent_v<decltype(tailwatch_wire_Event::causes)> == Event::max_causes);
-static_assert(static_cast<int>(EventKind::stale) == tailwatch_wire_EventKind_EVENT_KIND_STALE);
+static_assert(static_cast<int>(EventKind::alive) == tailwatch_wire_EventKind_EVENT_KIND_ALIVE);
 static_assert(static_cast<int>(Ending::acknowledged) == tailwatch_wire_Ending_ENDING_ACKNOWLEDGED);
-static_assert(static_cast<int>(Symptom::stuck) == tailwatch_wire_Symptom_SYMPTOM_STUCK);
+static_assert(static_cast<int>(Symptom::wear) == tailwatch_wire_Symptom_SYMPTOM_WEAR);
 
 }  // namespace tailwatch::wire

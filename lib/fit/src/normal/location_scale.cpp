@@ -33,8 +33,8 @@ float mean_as_level(const std::vector<float>& values, float baseline, float scal
   return sum / static_cast<float>(values.size());
 }
 
-/// The scale at which these distances from a baseline have the wanted mean level.
-float scale_for(std::vector<float>& distances, const Shape& shape) {
+/// Sets the scale at which these distances from a baseline have the wanted mean level.
+void set_scale(Trainer::LocationScale& channel, std::vector<float>& distances, const Shape& shape) {
   std::erase_if(distances, [](float distance) { return !(distance > 0) || !is_finite(distance); });
   const float median = median_in_place(distances);
   // Independent rows are told apart by their distances, so a channel whose tail is light stays linear for
@@ -46,7 +46,8 @@ float scale_for(std::vector<float>& distances, const Shape& shape) {
                                                               : heavy_mean_level;
   float scale = median / wanted;
   for (int round = 0; round < 8 && scale > 0; ++round) scale *= mean_as_level(distances, 0, scale) / wanted;
-  return scale > 0 ? std::clamp(scale, 1e-30F, 1e34F) : 0;
+  channel.scale = scale > 0 ? std::clamp(scale, 1e-30F, 1e34F) : 0;
+  channel.mean_level = scale > 0 ? wanted : mean_level;
 }
 
 /// Sets the scales from how far changed values lie from their baselines. With no scales yet, baselines stay
@@ -66,7 +67,7 @@ void rescale(const Rows& rows, const RowFlags& faulty, const Shape& shape, Locat
       if (sampled || distances[c].size() < 16) distances[c].push_back(std::abs(value - replay.baseline(c)));
     }
   });
-  for (std::size_t c = 0; c < channels.size(); ++c) channels[c].scale = scale_for(distances[c], shape);
+  for (std::size_t c = 0; c < channels.size(); ++c) set_scale(channels[c], distances[c], shape);
 }
 
 Eigen::VectorXf resolutions_of(const Rows& rows, const RowFlags& faulty) {
@@ -100,7 +101,8 @@ LocationScales fit_location_scales(const Rows& rows, const RowFlags& faulty, std
   rescale(rows, faulty, shape, channels);
   // A baseline comes to rest where the mean level is zero, which for a skewed channel is not the median.
   for (std::size_t c = 0; c < channels.size(); ++c) {
-    auto& [baseline, scale, resolution] = channels[c];
+    float& baseline = channels[c].baseline;
+    const float scale = channels[c].scale;
     for (int round = 0; round < 4 && scale > 0; ++round)
       baseline += mean_as_level(first[c], baseline, scale) * scale;
   }

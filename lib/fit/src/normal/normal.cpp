@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "error_codes.hpp"
 #include "faults.hpp"
 #include "location_scale.hpp"
 #include "modes_table.hpp"
@@ -235,7 +236,10 @@ class NormalFit {
         if (healthy(row) && is_finite(distance)) drift_limit = std::max(drift_limit, distance);
       }
       replay.set_channel(c, origins_[c], drift_limit);
+      if (c < options_.anchoring.size()) replay.set_anchoring(c, options_.anchoring[c]);
+      if (replay.wanders(c)) summary_.wandering.push_back(c);
     }
+    replay.set_alarm_options(options_.alarm);
     summary_.rows_used = std::ranges::count(faulty_, false);
     summary_.modes = 4 * std::size_t{TableReader(model.view()[Part::modes]).value<std::uint32_t>()};
     return replay.make_start();
@@ -254,6 +258,20 @@ class NormalFit {
   NormalSummary summary_;
 };
 
+NormalSummary fit_thinned(const Rows& rows, std::span<const float> origins, const NormalOptions& options,
+                          wire::ModelFile& model) {
+  const Index most = std::min(most_rows, most_values / rows.cols()) / kept_stretches * kept_stretches;
+  if (rows.rows() <= most) return NormalFit(rows, origins, options).run(model);
+
+  const Thinning thinning{rows.rows(), most};
+  Rows kept(most, rows.cols());
+  for (Index row = 0; row < most; ++row) kept.row(row) = rows.row(thinning.source(row));
+  NormalSummary summary = NormalFit(kept, origins, options).run(model);
+  for (Stretch& fault : summary.set_aside)
+    fault = {thinning.source(fault.first), thinning.source(fault.end - 1) + 1};
+  return summary;
+}
+
 }  // namespace
 
 NormalSummary fit_normal(const Rows& rows, std::span<const float> origins, const NormalOptions& options,
@@ -266,15 +284,10 @@ NormalSummary fit_normal(const Rows& rows, std::span<const float> origins, const
         fmt::format("too few rows: {} cannot show what is normal; give at least {}, and thousands if you can",
                     rows.rows(), fewest_training_rows));
   }
-  const Index most = std::min(most_rows, most_values / rows.cols()) / kept_stretches * kept_stretches;
-  if (rows.rows() <= most) return NormalFit(rows, origins, options).run(model);
-
-  const Thinning thinning{rows.rows(), most};
-  Rows kept(most, rows.cols());
-  for (Index row = 0; row < most; ++row) kept.row(row) = rows.row(thinning.source(row));
-  NormalSummary summary = NormalFit(kept, origins, options).run(model);
-  for (Stretch& fault : summary.set_aside)
-    fault = {thinning.source(fault.first), thinning.source(fault.end - 1) + 1};
+  std::vector<ErrorCode> codes = find_error_codes(rows, origins);
+  NormalSummary summary = codes.empty() ? fit_thinned(rows, origins, options, model)
+                                        : fit_thinned(without(rows, codes), origins, options, model);
+  summary.error_codes = std::move(codes);
   return summary;
 }
 

@@ -10,22 +10,23 @@ namespace tailwatch {
 
 enum class EventKind : std::uint8_t {
   none,
-  open,   ///< An episode began.
-  close,  ///< It ended.
+  open,   ///< An episode began. It supersedes any that was open.
+  close,  ///< The latest ended, and nothing else stands.
   ready,  ///< Warm-up is over.
   drift,  ///< A channel's baseline has moved far from where it was fitted.
   stale,  ///< Recent extremes lie in other directions than the model's.
+  alive,  ///< A channel that had never moved has begun to.
 };
 
 enum class Ending : std::uint8_t { none, recovered, new_normal, acknowledged };
 
 /// What was unusual about a channel.
-enum class Symptom : std::uint8_t { level, relation, step, shift, noise, stuck };
+enum class Symptom : std::uint8_t { level, relation, step, shift, noise, stuck, missing, rail, wear };
 
 struct Cause {
   std::uint16_t channel = 0;
   Symptom symptom = Symptom::level;
-  std::int8_t direction = 0;  ///< 1 above what was expected, -1 below it, 0 for noise and stuck sensors.
+  std::int8_t direction = 0;  ///< 1 above what was expected, -1 below it, 0 for noise, stuck and missing.
   float share = 0;            ///< Its part of the evidence, from 0 to 1.
   // The offset is kept apart so that a small change on a large value keeps its digits.
   float origin = 0;

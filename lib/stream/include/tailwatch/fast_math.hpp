@@ -70,4 +70,7 @@ constexpr float small_exp2(float x, std::int32_t less = 0) {
 /// The same for any `x`. Saturates at 2^±126.
 constexpr float fast_exp2(float x) { return small_exp2(is_missing(x) ? 127 : limited(x, 126) + 127, 127); }
 
+/// Within 2e-5 of the value; 0 for anything that is not positive.
+constexpr float fast_sqrt(float x) { return x > 1e-30F ? fast_exp2(fast_log2(x) / 2) : 0; }
+
 }  // namespace tailwatch

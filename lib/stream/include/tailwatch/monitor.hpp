@@ -57,7 +57,7 @@ class Core;
 /// Watches one stream of samples, in memory that the caller owns.
 class Monitor {
  public:
-  /// With no model, this many samples raise no alarm.
+  /// With no model, only a gross value raises an alarm in this many samples.
   static constexpr std::uint32_t warm_up_samples = 256;
 
   /// `memory` is aligned to eight bytes. Use `start` or `load` next; until then samples are ignored.
@@ -77,6 +77,8 @@ class Monitor {
   void relearn();
 
   void configure(const Settings& settings);
+  /// Overrules what was learnt of a channel. It is part of the state, and lasts until `relearn`.
+  void set_anchoring(std::size_t channel, Anchoring anchoring);
   void attach(Labeller* labeller);
   void attach(Scorer* scorer);
 
@@ -108,6 +110,12 @@ class Monitor {
   [[nodiscard]] std::uint64_t rows() const;
   [[nodiscard]] std::uint32_t episodes() const;
   [[nodiscard]] float false_alarm_rate() const;  ///< The one in force.
+  /// 100 while the machine is as it was learnt, and falling as it departs: 50 is enough for an alarm to
+  /// stand. It does not adapt, so it can be trended.
+  [[nodiscard]] float health() const;
+  [[nodiscard]] float health(std::size_t channel) const;
+  /// Whether a channel is taken to follow something slow, so that only a far larger departure is wear.
+  [[nodiscard]] bool wanders(std::size_t channel) const;
   /// The last sample, with its origins taken off, as a model's stages take it.
   [[nodiscard]] std::span<const float> last_sample() const { return recent_sample(0); }
   /// Likewise the sample `age` before the last; empty if it is not kept. Read these when an episode opens.
@@ -176,7 +184,7 @@ class Monitor {
   [[nodiscard]] std::span<const std::uint8_t> extreme_angle(std::size_t entry) const;
 
   /// The core is built here, so that users' code compiles neither Boost nor Highway.
-  alignas(8) std::array<std::byte, 32 + (76 + 2 * feature_specs.size()) * sizeof(void*)> core_room_;
+  alignas(8) std::array<std::byte, 64 + (108 + 2 * feature_specs.size()) * sizeof(void*)> core_room_;
 };
 
 /// A monitor that owns its memory.

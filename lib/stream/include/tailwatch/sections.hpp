@@ -28,6 +28,13 @@ enum class Section : std::uint16_t {
   schedule,
   margin_turns,
   margin_queue,
+  warm_up,
+  sensor_faults,
+  second_references,
+  wear,
+  disturbance,
+  triage,
+  alarm_options,
   end_of_stages,
   first_feature = 256,  ///< Plus its `FeatureId`.
 };
@@ -43,7 +50,8 @@ struct SectionHeader {
 /// The others follow one stream from sample to sample, and start empty.
 constexpr bool is_in_models(Section id) {
   return id != Section::episodes && id != Section::window && id != Section::score_queue &&
-         id != Section::margin_turns && id != Section::margin_queue;
+         id != Section::margin_turns && id != Section::margin_queue && id != Section::second_references &&
+         id != Section::disturbance && id != Section::triage;
 }
 
 constexpr std::size_t tail_count(const Shape& shape) {
@@ -62,13 +70,13 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
   const std::size_t channels = shape.channels;
   switch (id) {
     case Section::episodes:
-      return 144;
+      return 128;
     case Section::window:
       return 12 + 4 * channels * shape.history;
     case Section::front_end:
       return 12 * channels;
     case Section::baselines:
-      return 12 + 36 * channels;
+      return 8 + 32 * channels;
     case Section::relations:
       return has(shape.features, FeatureId::relation) ? 4 * channels * channels : 0;
     case Section::reservoir:
@@ -83,6 +91,20 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
       return 8;
     case Section::margin_queue:
       return 4 + 8 * (8 + tail_count(shape));
+    case Section::warm_up:
+      return 12 * channels;
+    case Section::sensor_faults:
+      return 16 * channels;
+    case Section::second_references:
+      return 28 * channels;
+    case Section::wear:
+      return 16 + 36 * channels;
+    case Section::disturbance:
+      return 16;
+    case Section::triage:
+      return 12 + 8 * channels;
+    case Section::alarm_options:
+      return 16;
     default:
       return 0;
   }
@@ -132,8 +154,8 @@ constexpr std::size_t gate_flags_size(std::size_t channels) {
 constexpr std::size_t memory_needed(const Shape& shape) {
   constexpr std::size_t scratch_arrays = 7;
   std::size_t size = state_size(shape) + 4 + 4 * scratch_arrays * shape.channels + 8 * tail_count(shape) +
-                     gate_flags_size(shape.channels);
-  if (has(shape.features, FeatureId::relation)) size += 8U * shape.channels;
+                     gate_flags_size(shape.channels) + padded(shape.channels);
+  if (has(shape.features, FeatureId::relation)) size += 16U * shape.channels;
   for (const FeatureSpec& spec : feature_specs) {
     if (has(shape.features, spec.id)) size += feature_object_size + 4U * shape.channels;
   }

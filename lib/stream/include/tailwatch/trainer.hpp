@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "tailwatch/level.hpp"
 #include "tailwatch/monitor.hpp"
 
 namespace tailwatch {
@@ -17,8 +18,9 @@ class Trainer : private Monitor {
   /// In the sensor's units.
   struct LocationScale {
     float baseline;
-    float scale;       ///< One unit of level; see level.hpp.
-    float resolution;  ///< The smallest change seen.
+    float scale;                               ///< One unit of level; see level.hpp.
+    float resolution;                          ///< The smallest change seen.
+    float mean_level = tailwatch::mean_level;  ///< The mean size of level that this scale gives.
   };
 
   using Monitor::attach;
@@ -61,7 +63,11 @@ class Trainer : private Monitor {
   /// Offers the reservoir a sample that came `age` before the last.
   void offer_extreme(std::uint32_t age, const Assessment& assessment, std::span<const float> evidence);
   void set_channel(std::size_t channel, float origin, float drift_limit);
+  /// The delays, `accept_after` and `latch` that a monitor has unless its own settings give others.
+  void set_alarm_options(const Settings& settings);
   using Monitor::make_start;
+  using Monitor::set_anchoring;
+  using Monitor::wanders;
 
  private:
   const Exceedance* exceedances_ = nullptr;

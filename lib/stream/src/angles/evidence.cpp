@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "features/flicker.hpp"
+
 namespace tailwatch {
 namespace {
 
@@ -31,6 +33,11 @@ Evidence::Evidence(Memory& memory, const FeatureBank& features)
       strongest_(by_channel_ + memory.shape.channels),
       channels_(memory.shape.channels) {}
 
+std::size_t Evidence::farthest_channel() const {
+  const std::span levels(features_.signals().levels, channels_);
+  return static_cast<std::size_t>(std::ranges::max_element(levels, {}, magnitude_bits) - levels.begin());
+}
+
 inline Evidence::Rank Evidence::rank(const Exceedance& exceedance) const {
   const Feature& feature = features_[exceedance.feature];
   const Margins::RankCurve& curve = feature.margins.curve(exceedance.tail);
@@ -41,6 +48,11 @@ inline Evidence::Rank Evidence::rank(const Exceedance& exceedance) const {
   const float log_rank = curve.log_rank(value);
   const float bits = log_rank - feature.traits.floor_bits;
   if (!(bits > 0) || (disturbance_ && feature.fading(exceedance.channel))) return {};
+  if (feature.traits.symptom != Symptom::stuck &&
+      is_flicker(features_.signals(),
+                 feature.traits.whole_sample ? farthest_channel() : exceedance.channel)) {
+    return {};
+  }
   const float knee = std::min(knee_per_value * curve.independent, highest_knee);
   return {log_rank, tempered(bits, knee) * feature.traits.weight};
 }
@@ -70,6 +82,11 @@ Assessment Evidence::assess(std::span<const Exceedance> exceedances, bool distur
   return found;
 }
 
+void Evidence::add(std::size_t channel, float bits, Assessment& assessment) {
+  assessment.strongest = std::max(assessment.strongest, by_channel_[channel] += bits);
+  assessment.log_radius = std::max(assessment.log_radius, bits);
+}
+
 const Feature& Evidence::leading_feature(std::size_t channel) const {
   const Feature* leading = &features_.level();
   float most = 0;
@@ -83,18 +100,28 @@ const Feature& Evidence::leading_feature(std::size_t channel) const {
   return *leading;
 }
 
-void Evidence::name_causes(const Assessment& assessment, Event& event) {
+float* Evidence::blame(const Assessment& assessment) {
   const Signals& signals = features_.signals();
   float* const left = strongest_;
   for (std::size_t c = 0; c < channels_; ++c) {
     // A published score, or a very low threshold, can alarm with no feature past its floor. The channels
     // farthest from their baselines then answer for the sample.
-    left[c] = assessment.log_radius > 0 ? by_channel_[c]
-                                        : std::abs(signals.levels[c]) * signals.front_end.present()[c];
+    left[c] = assessment.log_radius > 0 ? by_channel_[c] : std::abs(signals.levels[c]) * signals.watched[c];
   }
   for (const Feature* feature : features_.all()) {
     if (assessment.whole_sample > 0) feature->share_out(assessment.whole_sample, left);
   }
+  return left;
+}
+
+std::size_t Evidence::leading_channel(const Assessment& assessment) {
+  const float* const parts = blame(assessment);
+  return static_cast<std::size_t>(std::max_element(parts, parts + channels_) - parts);
+}
+
+void Evidence::name_causes(const Assessment& assessment, Event& event) {
+  const Signals& signals = features_.signals();
+  float* const left = blame(assessment);
   float total = 0;
   for (std::size_t c = 0; c < channels_; ++c) total += left[c];
 
@@ -105,15 +132,10 @@ void Evidence::name_causes(const Assessment& assessment, Event& event) {
     if (event.cause_count == 0) least = left[c] * least_cause;
     const Feature& feature = leading_feature(c);
     const auto [deviation, expected] = feature.explain(c);
-    event.cause_slots[event.cause_count] = {.channel = static_cast<std::uint16_t>(c),
-                                            .symptom = feature.traits.symptom,
-                                            .direction = static_cast<std::int8_t>(deviation > 0   ? 1
-                                                                                  : deviation < 0 ? -1
-                                                                                                  : 0),
-                                            .share = left[c] / total,
-                                            .origin = signals.front_end.origins()[c],
-                                            .observed_offset = signals.front_end.values()[c],
-                                            .expected_offset = signals.baselines.value_at(c, expected)};
+    Cause& cause = event.cause_slots[event.cause_count] =
+        signals.front_end.cause(c, feature.traits.symptom, signals.baselines.value_at(c, expected));
+    cause.direction = direction_of(deviation);
+    cause.share = left[c] / total;
     left[c] = 0;
   }
 }

@@ -18,13 +18,17 @@ class Evidence {
 
   /// The score is the plain sum. In a `disturbance`, an average counts only while the samples bear it out.
   Assessment assess(std::span<const Exceedance> exceedances, bool disturbance);
+  /// Adds evidence that the margins could not give.
+  void add(std::size_t channel, float bits, Assessment& assessment);
   /// Fills the causes of an event from the sample that was assessed last.
   void name_causes(const Assessment& assessment, Event& event);
 
   /// Bits for each channel; mostly zeros.
   [[nodiscard]] std::span<const float> by_channel() const { return {by_channel_, channels_}; }
-  /// A float for each channel that is free until the next call.
-  [[nodiscard]] float* spare() const { return strongest_; }
+  /// The channel that `name_causes` would put first.
+  std::size_t leading_channel(const Assessment& assessment);
+  /// The feature that it would name for a channel.
+  [[nodiscard]] const Feature& leading_feature(std::size_t channel) const;
 
  private:
   struct Rank {
@@ -32,7 +36,9 @@ class Evidence {
     float evidence;
   };
   [[nodiscard]] Rank rank(const Exceedance& exceedance) const;
-  [[nodiscard]] const Feature& leading_feature(std::size_t channel) const;
+  [[nodiscard]] std::size_t farthest_channel() const;
+  /// Each channel's part in the sample, in scratch.
+  float* blame(const Assessment& assessment);
 
   const FeatureBank& features_;
   float* by_channel_;

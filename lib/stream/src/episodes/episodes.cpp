@@ -3,86 +3,74 @@
 #include <algorithm>
 
 namespace tailwatch {
-namespace {
 
-/// A disturbance this much rarer than the threshold is severe: one false alarm in eight is.
-constexpr float severe_margin = 0.9F;
-/// An episode goes on down to this part under the threshold.
-constexpr float hysteresis = 0.4F;
-/// It outlasts one quiet sample for each unusual one, more if severe, up to a bound, so as not to chatter.
-constexpr std::uint32_t severe_hold = 2;
-constexpr std::uint32_t longest_hold = 3;
-/// For this long after a severe episode, or four times as long after a new normal, the next must be this much
-/// rarer, so that an echo opens none.
-constexpr std::uint16_t refractory_samples = 24;
-constexpr float refractory_margin = 1.2F;
-/// A change is the new normal after this long, and longer for each unit of rarity past the threshold.
-constexpr float shortest_wait = 16;
-constexpr float wait_per_rarity = 4;
-constexpr float longest_wait = 60;
-/// A mild disturbance is learnt if it is no longer than this.
-constexpr std::uint32_t learnt_length = 16;
-/// More severe disturbances, or more new normals, than this within about `rate_memory` samples are how the
-/// machine runs.
-constexpr float rate_memory = 2048;
-constexpr float routine_severe_alarms = 8;
-constexpr float routine_changes = 1.6F;
-/// An episode that outlives its new baseline this long is learnt by the margins.
-constexpr std::uint32_t settle_after = 128;
-
-std::uint32_t one_more(std::uint32_t count) { return count != UINT32_MAX ? count + 1 : count; }
-
-}  // namespace
+Episodes::Episodes(Memory& memory)
+    : state_(memory.section(Section::episodes).take<State>()),
+      stored_(memory.section(Section::alarm_options).take<Options>()) {}
 
 bool Episodes::valid(Table section, const Shape& shape) {
   const Event& event = reinterpret_cast<const State*>(section.data())->event;
-  return event.kind <= EventKind::stale && event.ending <= Ending::acknowledged &&
+  return event.kind <= EventKind::alive && event.ending <= Ending::acknowledged &&
          event.cause_count <= Event::max_causes &&
          std::ranges::all_of(event.cause_slots, [&](const Cause& cause) {
-           return cause.channel < shape.channels && cause.symptom <= Symptom::stuck;
+           return cause.channel < shape.channels && cause.symptom <= Symptom::wear;
          });
 }
 
-void Episodes::track_disturbance(float rarity, float threshold, const Settings& settings) {
-  State& s = *state_;
-  float bar = threshold;
-  if (s.disturbed != 0 && open()) bar *= 1 - hysteresis;
-  if (s.refractory_period != 0) {
-    if (s.disturbed == 0) bar += refractory_margin;
-    --s.refractory_period;
-  }
-  if (s.severe != 0) s.refractory_period = s.accepted != 0 ? 4 * refractory_samples : refractory_samples;
-  s.quiet = rarity >= bar ? 0 : one_more(s.quiet);
-  if (s.quiet == 0 || s.disturbed != 0) s.disturbed = one_more(s.disturbed);
-  if (rarity >= threshold + severe_margin && s.severe == 0) {
-    s.severe = 1;
-    s.severe_alarm_rate += 1;
-  }
-  const std::uint32_t earned =
-      std::min(s.disturbed - s.quiet + (s.severe != 0 ? severe_hold : 0), longest_hold);
-  if (s.quiet > (open() ? std::max<std::uint32_t>(earned, settings.off_delay) : 0))
-    s.disturbed = s.severe = 0;
+void Episodes::store_options(const Settings& settings) {
+  *stored_ = {settings.on_delay, settings.off_delay, settings.accept_after, settings.accept_after_seconds,
+              settings.latch ? 1U : 0U};
 }
 
-EventKind Episodes::step(float rarity, float threshold, const Settings& settings, std::uint64_t row) {
+void Episodes::configure(const Settings& settings, float sample_period) {
+  options_ = *stored_;
+  if (settings.on_delay != 0) options_.on_delay = settings.on_delay;
+  if (settings.off_delay != 0) options_.off_delay = settings.off_delay;
+  if (settings.latch) options_.latch = 1;
+  if (settings.accept_after != 0 || settings.accept_after_seconds > 0) {
+    options_.accept_after = settings.accept_after;
+    options_.accept_after_seconds = settings.accept_after_seconds;
+  }
+  if (options_.accept_after_seconds > 0 && sample_period > 0) {
+    const float samples = std::clamp(options_.accept_after_seconds / sample_period, 1.F, 2e9F);
+    options_.accept_after = static_cast<std::uint32_t>(static_cast<std::int32_t>(samples));
+  }
+  if (options_.latch != 0) options_.accept_after = 0;
+}
+
+Ending Episodes::forced_ending(std::uint64_t row) const {
+  if (!open()) return Ending::none;
+  if (state_->acknowledged != 0) return Ending::acknowledged;
+  return options_.accept_after != 0 && length(row) > options_.accept_after ? Ending::new_normal
+                                                                           : Ending::none;
+}
+
+Event& Episodes::begin(float rarity, std::uint64_t row) {
   State& s = *state_;
-  track_disturbance(rarity, threshold, settings);
-  if (!open()) {
-    if (s.disturbed <= settings.on_delay) return EventKind::none;
-    notice(EventKind::open, row).episode = ++s.number;
-    s.event.length = s.length = 1;
-    return EventKind::open;
-  }
-  if (s.disturbed != 0 || (settings.latch && s.acknowledged == 0)) {
-    s.event.length = s.length = one_more(s.length);
-    return EventKind::none;
-  }
+  notice(EventKind::open, row);
+  s.event.episode = ++s.number;
+  s.event.length = s.open = 1;
+  s.event.rarity = rarity;
+  s.opened = static_cast<std::uint32_t>(row);
+  s.clear = 0;
+  return s.event;
+}
+
+bool Episodes::recovers(bool wrong, bool lingers, std::uint64_t row) {
+  State& s = *state_;
+  s.clear = wrong || options_.latch != 0 ? 0 : s.clear + 1;
+  if (!lingers && s.clear > off_delay()) return true;
+  s.event.length = length(row);
+  return false;
+}
+
+void Episodes::close(Ending ending, std::uint64_t row) {
+  State& s = *state_;
+  s.event.kind = EventKind::close;
   s.event.row = row;
-  s.event.ending = s.acknowledged != 0 ? Ending::acknowledged
-                   : s.accepted != 0   ? Ending::new_normal
-                                       : Ending::recovered;
-  s.length = s.accepted = s.acknowledged = 0;
-  return s.event.kind = EventKind::close;
+  s.event.length = length(row) - 1;
+  s.event.ending = ending;
+  s.hold = s.open = s.acknowledged = 0;
 }
 
 bool Episodes::peaks(float rarity) {
@@ -91,45 +79,20 @@ bool Episodes::peaks(float rarity) {
   return true;
 }
 
-bool Episodes::accepts(float threshold, const Settings& settings) {
-  State& s = *state_;
-  if (!open() || s.accepted != 0 || s.quiet != 0 || (settings.latch && s.acknowledged == 0)) return false;
-  const float wait =
-      settings.accept_after != 0
-          ? settings.accept_after
-          : std::min(shortest_wait + wait_per_rarity * (s.event.rarity - threshold), longest_wait);
-  if (s.acknowledged == 0 && static_cast<float>(s.disturbed) < wait) return false;
-  s.accepted = 1;
-  s.change_rate += 1;
-  return true;
-}
-
 void Episodes::acknowledge() {
   if (open()) state_->acknowledged = 1;
 }
 
-Event& Episodes::notice(EventKind kind, std::uint64_t row) {
-  state_->event = {};
-  state_->event.row = row;
-  state_->event.kind = kind;
-  return state_->event;
+EventKind Episodes::notice(EventKind kind, std::uint64_t row, const std::optional<Cause>& cause) {
+  Event& event = state_->event = {};
+  event.row = row;
+  if (cause) event.cause_slots[event.cause_count++] = *cause;
+  return event.kind = kind;
 }
 
-void Episodes::age(std::uint32_t elapsed) {
-  const float kept = 1 - static_cast<float>(elapsed) * (1 / rate_memory);
-  state_->severe_alarm_rate *= kept;
-  state_->change_rate *= kept;
-}
-
-bool Episodes::safe_to_learn() const {
-  const State& s = *state_;
-  return s.disturbed == 0 ||
-         (s.disturbed <= learnt_length && (s.severe == 0 || s.severe_alarm_rate > routine_severe_alarms));
-}
-
-bool Episodes::settling() const {
-  return state_->change_rate > routine_changes ||
-         (state_->accepted != 0 && state_->disturbed >= settle_after);
+bool Episodes::needs_every_sample(bool stands) const {
+  return open() &&
+         (state_->acknowledged != 0 || options_.accept_after != 0 || (!stands && options_.latch == 0));
 }
 
 }  // namespace tailwatch

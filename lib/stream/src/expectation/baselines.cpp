@@ -14,8 +14,6 @@ constexpr std::uint32_t longest_scale_memory = 1U << 20;
 constexpr std::uint32_t reference_age = 2048;
 /// A slow channel will not stand where the training left it, so a model's baselines start out this young.
 constexpr std::uint32_t starting_age = 4;
-/// A new normal this soon after another is a second step of one change, and the former normal stays.
-constexpr std::uint32_t one_change = 128;
 constexpr std::uint32_t oldest = 1U << 24;
 
 }  // namespace
@@ -38,39 +36,68 @@ void Baselines::set_scale(std::size_t c, float scale) {
   inverse_scale_[c] = scale > 0 && channel_[c].unplaced == 0 ? 1 / channel_[c].scale : 0;
 }
 
-void Baselines::discard() { std::fill_n(sum_, channels_, 0.F); }
+void Baselines::adapt_scale(std::size_t c, float size, float memory) {
+  set_scale(c, channel_[c].scale * fast_exp2(std::min(size - 1, 8.F) * 3 / memory));
+}
 
-const float* Baselines::follow(std::uint32_t elapsed, std::uint32_t learnt) {
+void Baselines::discard(const Roles& roles) {
+  for (std::size_t c = 0; c < channels_; ++c) {
+    if (roles[c] == Roles::full) sum_[c] = 0;
+  }
+}
+
+float* Baselines::plan_moves(std::uint32_t elapsed, std::uint32_t learnt) {
   State& state = *state_;
   state.age = std::min(state.age + elapsed, oldest);
   if (state.settling != 0) {
     state.settling -= std::min(state.settling, elapsed);
-    if (state.settling == 0 && state.has_former == 0) state.age = learnt;
+    if (state.settling == 0) state.age = learnt;
   }
-  const float rate = 1 / std::max(baseline_memory(state.age, unordered_), static_cast<float>(elapsed));
+  const auto rate_at = [&](std::uint32_t age) {
+    return 1 / std::max(baseline_memory(age, unordered_), static_cast<float>(elapsed));
+  };
+  const float rate = rate_at(state.age);
   for (std::size_t c = 0; c < channels_; ++c) {
-    moves_[c] = sum_[c] * rate;
-    baseline_[c] += moves_[c] * channel_[c].scale;
-    sum_[c] = 0;
+    std::uint16_t& youth = channel_[c].youth;
+    youth = static_cast<std::uint16_t>(youth - std::min<std::uint32_t>(youth, elapsed));
+    moves_[c] = sum_[c] * (youth == 0 ? rate : rate_at(std::min(age(c), state.age)));
   }
   return moves_;
 }
 
-void Baselines::move_origin(std::size_t c, FrontEnd& front_end) {
-  const float shift = front_end.move_origin(c, baseline_[c]);
-  for (float* value : {&baseline_[c], &channel_[c].former, &channel_[c].reference}) *value -= shift;
+void Baselines::move() {
+  for (std::size_t c = 0; c < channels_; ++c) {
+    baseline_[c] += moves_[c] * channel_[c].scale;
+    sum_[c] = 0;
+  }
 }
 
-void Baselines::place(std::size_t c, FrontEnd& front_end) {
-  Channel& channel = channel_[c];
-  const float x = front_end.values()[c];
-  if (++channel.count < placing_values) {
-    (channel.count == 1 ? channel.former : channel.reference) = x;
-    return;
+std::uint32_t Baselines::least_age(const Roles& roles) const {
+  std::uint32_t least = state_->age;
+  for (std::size_t c = 0; c < channels_; ++c) {
+    if (channel_[c].youth != 0 && roles[c] != Roles::ignored) least = std::min(least, age(c));
   }
-  const auto [low, high] = std::minmax(channel.former, channel.reference);
-  channel.former = channel.reference = baseline_[c] = std::clamp(x, low, high);
-  move_origin(c, front_end);
+  return least;
+}
+
+void Baselines::place(std::size_t c, float value, std::uint16_t age) {
+  baseline_[c] = value;
+  sum_[c] = 0;
+  channel_[c].youth = static_cast<std::uint16_t>(grown_age - age);
+}
+
+float Baselines::move_origin(std::size_t c, FrontEnd& front_end, float by) {
+  const float shift = front_end.move_origin(c, by);
+  baseline_[c] -= shift;
+  channel_[c].reference -= shift;
+  return shift;
+}
+
+float Baselines::forget(std::size_t c, FrontEnd& front_end) {
+  const float shift = move_origin(c, front_end, -front_end.origins()[c]);
+  channel_[c] = {};
+  baseline_[c] = sum_[c] = inverse_scale_[c] = 0;
+  return shift;
 }
 
 void Baselines::learn_scale(std::size_t c, FrontEnd& front_end) {
@@ -87,44 +114,52 @@ void Baselines::learn_scale(std::size_t c, FrontEnd& front_end) {
   const float change = std::abs(value - front_end.window.row(1)[c]);
   if (!(change > 0 && is_finite(change))) return;
   channel.resolution = std::min(channel.resolution, change);
-  const float misfit = std::min(std::abs(level_[c]) * (1 / mean_level) - 1, 8.F);
   // A first move that was a wild reading leaves a scale that nothing else comes near.
-  const bool misled = channel.count < 32 && 1024 * change < channel.scale && misfit < -0.99F;
-  set_scale(c,
-            misled ? 16 * change : channel.scale * fast_exp2(misfit * 3 / static_cast<float>(channel.count)));
-}
-
-void Baselines::learn(FrontEnd& front_end, std::uint32_t age, bool ready) {
-  for (std::size_t c = 0; c < channels_; ++c) {
-    Channel& channel = channel_[c];
-    if (front_end.missing(c) != 0) continue;
-    if (channel.count < placing_values) {
-      place(c, front_end);
-      continue;
-    }
-    if (channel.unplaced != 0) {
-      channel.unplaced = 0;
-      baseline_[c] = channel.reference = front_end.values()[c];
-      set_scale(c, channel.scale);
-    }
-    learn_scale(c, front_end);
-    // A float this far from its origin would lose the digits that matter.
-    if (std::abs(baseline_[c]) > 256 * channel.scale) move_origin(c, front_end);
-    if (!ready) {
-      channel.reference = baseline_[c];
-      channel.drift_limit = 3 * channel.scale;
-    } else if (age < reference_age || channel.drift_limit == 0) {
-      channel.drift_limit =
-          std::max({channel.drift_limit, 2 * std::abs(baseline_[c] - channel.reference), 3 * channel.scale});
-    }
+  if (channel.count < 32 && 1024 * change < channel.scale && std::abs(level_[c]) < 0.005F) {
+    set_scale(c, 16 * change);
+  } else {
+    adapt_scale(c, std::abs(level_[c]) * (1 / mean_level), static_cast<float>(channel.count));
   }
 }
 
+float Baselines::learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bool ready) {
+  Channel& channel = channel_[c];
+  const float value = front_end.values()[c];
+  if (channel.count < placing_values) {
+    // Until there is a third, these two hold the first values.
+    if (++channel.count < placing_values) {
+      (channel.count == 1 ? channel.drift_limit : channel.reference) = value;
+      return 0;
+    }
+    const auto [low, high] = std::minmax(channel.drift_limit, channel.reference);
+    place(c, std::clamp(value, low, high), placing_values);
+    channel.reference = baseline_[c];
+    channel.drift_limit = 0;
+    return move_origin(c, front_end, baseline_[c]);
+  }
+  if (channel.unplaced != 0) {
+    channel.unplaced = 0;
+    baseline_[c] = channel.reference = value;
+    set_scale(c, channel.scale);
+  }
+  learn_scale(c, front_end);
+  if (!ready || (channel.youth != 0 && this->age(c) < settled_age)) {
+    channel.reference = baseline_[c];
+    channel.drift_limit = 3 * channel.scale;
+  } else if (age < reference_age || channel.youth != 0 || channel.drift_limit == 0) {
+    channel.drift_limit =
+        std::max({channel.drift_limit, 2 * std::abs(baseline_[c] - channel.reference), 3 * channel.scale});
+  }
+  // A float this far from its origin would lose the digits that matter.
+  return std::abs(baseline_[c]) > 256 * channel.scale ? move_origin(c, front_end, baseline_[c]) : 0;
+}
+
 void Baselines::prepare_start(bool series) {
-  for (std::size_t c = 0; c < channels_; ++c) channel_[c].reference = baseline_[c];
-  state_->has_former = 0;
-  if (series) *state_ = {.age = starting_age, .settling = settled_age, .has_former = 0};
-  discard();
+  for (std::size_t c = 0; c < channels_; ++c) {
+    place(c, baseline_[c], grown_age);
+    channel_[c].reference = baseline_[c];
+  }
+  if (series) *state_ = {.age = starting_age, .settling = settled_age};
 }
 
 void Baselines::unplace() {
@@ -135,37 +170,12 @@ void Baselines::unplace() {
   state_->age = 0;
 }
 
-void Baselines::accept(const float* values) {
-  const bool again = state_->has_former != 0 && state_->age < one_change;
-  // Every baseline moves, not just the culprit's: averages over the same samples keep the channels'
-  // relations.
-  for (std::size_t c = 0; c < channels_; ++c) {
-    Channel& channel = channel_[c];
-    if (!again) channel.former = baseline_[c];
-    baseline_[c] = values[c];
-    channel.drift_limit = std::max(channel.drift_limit, 2 * std::abs(values[c] - channel.reference));
-  }
-  state_->age = state_->has_former = 1;
-  discard();
-}
-
-void Baselines::former_levels(const float* values, float* levels) const {
-  for (std::size_t c = 0; c < channels_; ++c)
-    levels[c] = compress((values[c] - channel_[c].former) * inverse_scale_[c]);
-}
-
-void Baselines::return_to_former(std::uint32_t learnt) {
-  for (std::size_t c = 0; c < channels_; ++c) baseline_[c] = channel_[c].former;
-  state_->has_former = 0;
-  state_->age = learnt;
-  discard();
-}
-
-bool Baselines::find_drift(Cause& cause) {
+bool Baselines::find_drift(const Roles& roles, Cause& cause) {
   for (std::size_t c = 0; c < channels_ && state_->age >= settled_age; ++c) {
     Channel& channel = channel_[c];
     const float drift = baseline_[c] - channel.reference;
-    if (!(std::abs(drift) > channel.drift_limit) || channel.drift_limit == 0) continue;
+    if (!(std::abs(drift) > channel.drift_limit) || channel.drift_limit == 0 || roles[c] != Roles::full)
+      continue;
     channel.drift_limit = 2 * std::abs(drift);
     cause.channel = static_cast<std::uint16_t>(c);
     cause.direction = std::signbit(drift) ? -1 : 1;
@@ -194,7 +204,6 @@ float Baselines::merge(std::size_t c, const Baselines& other, std::size_t source
   const auto blend = [part](float& own, float value) { own = own * (1 - part) + value * part; };
   blend(baseline_[c], other.baseline(source) + shift);
   blend(mine.reference, theirs.reference + shift);
-  blend(mine.former, theirs.former + shift);
   blend(mine.drift_limit, theirs.drift_limit);
   blend(mine.resolution, theirs.resolution);
   blend(mine.scale, theirs.scale);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "expectation/roles.hpp"
 #include "front_end/front_end.hpp"
 #include "support/memory.hpp"
 #include "support/simd.hpp"
@@ -21,17 +22,18 @@ class Baselines {
     float resolution;        ///< The smallest change seen; 0 before the first.
     float reference;         ///< The baseline when it was fitted.
     float drift_limit;       ///< How far from that it may drift unannounced.
-    float former;            ///< The baseline before a new normal was accepted.
     std::uint32_t count;     ///< Values that the scale rests on.
-    std::uint32_t unplaced;  ///< 1 if the next value is to be the baseline.
+    std::uint16_t youth;     ///< Samples left in which this baseline is younger than the others.
+    std::uint16_t unplaced;  ///< 1 if the next value is to be the baseline.
   };
   struct State {
     std::uint32_t age;       ///< Samples followed since the baselines were set.
     std::uint32_t settling;  ///< Samples left in which they follow quickly, after starting from a model.
-    std::uint32_t has_former;
   };
   /// Baselines younger than this have yet to reach their channels' levels.
   static constexpr std::uint32_t settled_age = 256;
+  /// A baseline that is set anew has its full memory at this age.
+  static constexpr std::uint16_t grown_age = 2048;
 
   explicit Baselines(Memory& memory);
 
@@ -45,32 +47,31 @@ class Baselines {
       at.store(sum_, at(sum_) + level);
     });
   }
-  /// Gives a channel that is missing another level.
-  void replace_level(std::size_t c, float level) {
-    sum_[c] += level - level_[c];
-    level_[c] = level;
-  }
-  /// Forgets the levels since the last `follow`.
-  void discard();
-  /// Moves each baseline towards its levels over the last `elapsed` samples. Returns the moves, as levels.
-  /// `learnt` is the age of the whole monitor, which the baselines regain once they have settled.
-  const float* follow(std::uint32_t elapsed, std::uint32_t learnt);
 
-  /// With no model: learns each channel's location and scale from this sample. `age` is the monitor's.
-  void learn(FrontEnd& front_end, std::uint32_t age, bool ready);
+  /// The sum of each channel's levels since the last `move`.
+  [[nodiscard]] float* sums() const { return sum_; }
+  /// Forgets those sums, but for channels that stand alone: their baselines follow whatever comes.
+  void discard(const Roles& roles);
+  /// How far, in levels, each baseline should move for the last `elapsed` samples. `learnt` is the age of the
+  /// whole monitor, which the baselines regain once they have settled.
+  float* plan_moves(std::uint32_t elapsed, std::uint32_t learnt);
+  /// Makes those moves, and begins new sums.
+  void move();
+
+  /// Learns a channel's location and scale from this sample. `age` is the monitor's. Returns how far that
+  /// moved the channel's origin.
+  float learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bool ready);
+  /// Forgets a channel. Returns how far that moved its origin.
+  float forget(std::size_t c, FrontEnd& front_end);
   /// Makes the present baselines the reference, for a model that other monitors start from.
   void prepare_start(bool series);
   /// Makes each channel's next value its baseline.
   void unplace();
-
-  /// Takes the present values as the baselines.
-  void accept(const float* values);
-  /// Fills `levels` with the levels that `values` have against the former baselines.
-  void former_levels(const float* values, float* levels) const;
-  void return_to_former(std::uint32_t learnt);
+  /// Sets a baseline that is `age` samples old.
+  void place(std::size_t c, float value, std::uint16_t age);
 
   /// Whether some baseline has passed its drift limit, which is then doubled. Fills `cause` if so.
-  bool find_drift(Cause& cause);
+  bool find_drift(const Roles& roles, Cause& cause);
 
   /// Pools what another monitor knows of one channel, whose origin is `shift` past this one's. Returns its
   /// weight in the result.
@@ -81,6 +82,12 @@ class Baselines {
 
   /// The channel has given enough values to have a baseline.
   [[nodiscard]] bool placed(std::size_t c) const;
+  /// Samples since a channel's own baseline was set, up to `grown_age`.
+  [[nodiscard]] std::uint32_t age(std::size_t c) const {
+    return channel_[c].youth < grown_age ? grown_age - channel_[c].youth : 0;
+  }
+  /// The least age of any baseline that moves.
+  [[nodiscard]] std::uint32_t least_age(const Roles& roles) const;
   /// The value, less the origin, that has this level.
   [[nodiscard]] float value_at(std::size_t c, float level) const {
     return baseline_[c] + expand(level) * channel_[c].scale;
@@ -92,11 +99,12 @@ class Baselines {
   [[nodiscard]] Channel& operator[](std::size_t c) const { return channel_[c]; }
   [[nodiscard]] State& state() const { return *state_; }
   void set_scale(std::size_t c, float scale);
+  /// One step towards the scale at which `size`, a level over its usual mean, is 1 on average.
+  void adapt_scale(std::size_t c, float size, float memory);
 
  private:
-  void place(std::size_t c, FrontEnd& front_end);
   void learn_scale(std::size_t c, FrontEnd& front_end);
-  void move_origin(std::size_t c, FrontEnd& front_end);
+  float move_origin(std::size_t c, FrontEnd& front_end, float by);
 
   State* state_;
   float* baseline_;
@@ -105,7 +113,7 @@ class Baselines {
   float* inverse_scale_;
   float* level_;
   float* moves_;
-  std::size_t channels_;
+  std::uint16_t channels_;
   bool unordered_;
 };
 

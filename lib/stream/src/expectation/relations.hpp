@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "expectation/baselines.hpp"
-#include "front_end/front_end.hpp"
+#include "expectation/roles.hpp"
 #include "support/channel_order.hpp"
 #include "support/memory.hpp"
 #include "support/simd.hpp"
@@ -15,13 +14,15 @@ namespace tailwatch {
 /// Predicts each channel's level from the others', by linear regression. What is left is its residual.
 class Relations {
  public:
-  /// If the shape has no relations, a residual is the level itself, and is usable wherever it is present.
-  Relations(Memory& memory, float* levels, const FrontEnd& front_end);
+  /// If the shape has no relations, a residual is the level itself, and is usable wherever it is watched.
+  Relations(Memory& memory, float* levels, const Roles& roles);
 
   [[nodiscard]] bool kept() const { return weights_ != nullptr; }
 
   template <class Unit>
   void subtract_predictions(Unit unit, const float* levels) {
+    const bool partial = roles_.partial();
+    if (partial) levels = multiply(unit, levels, related_, inputs_);
     // A few predictors at a time, so that the sums of many channels do not wait for each other.
     const float* rest = levels;
     std::size_t from = 0;
@@ -30,25 +31,36 @@ class Relations {
     for (; Unit::width > 1 && from + 2 <= channels_; from += 2)
       subtract_some<2>(unit, levels, from, std::exchange(rest, residual_));
     for (; from != channels_; ++from) subtract_some<1>(unit, levels, from, std::exchange(rest, residual_));
+    if (partial) multiply(unit, residual_, usable_, residual_);
   }
-  /// Near a gap: zeros the residuals that a stand-in would throw past their `gates`. A channel that has long
-  /// been missing gets its predicted level, so that its baseline keeps in step with the others.
-  [[gnu::noinline]] void bridge_gaps(const FrontEnd& front_end, const float* gates, Baselines& baselines);
+  /// After the roles have changed.
+  void find_usable(const float* gates);
+  /// Whether the loss of channel `from` could throw `to`'s residual past its gate.
+  [[nodiscard]] bool needs(std::size_t to, std::size_t from, const float* gates) const;
+  /// What the related channels' `levels` predict for one channel; 0 if the shape has no relations.
+  [[nodiscard]] float predict(std::size_t to, const float* levels) const;
 
   /// With no model: one step of normalised least mean squares, which is stable and inverts no matrix.
-  void learn(const float* levels, const float* present, std::uint32_t age);
+  void learn(const float* levels, std::uint32_t age);
+  /// Makes a channel neither predict nor be predicted, until it is learnt again.
+  void forget(std::size_t channel);
   /// Moves the weights that predict a channel `part` of the way to another monitor's.
   void merge(std::size_t channel, const Relations& other, ChannelOrder order, float part);
 
   [[nodiscard]] const float* residuals() const { return residual_; }
-  /// 1 for each channel that is present, as are those that predict it, and else 0.
-  [[nodiscard]] const float* usable() const { return kept() ? usable_ : present_; }
+  /// 1 for each channel that is related, as are those that it needs, and else 0.
+  [[nodiscard]] const float* usable() const { return kept() ? usable_ : roles_.watched(); }
   /// The weight of channel `from`'s level in the prediction of channel `to`'s.
   [[nodiscard]] float& weight(std::size_t from, std::size_t to) const {
     return weights_[from * channels_ + to];
   }
 
  private:
+  template <class Unit>
+  const float* multiply(Unit unit, const float* values, const float* mask, float* product) const {
+    simd::for_lanes(unit, channels_, [&](auto at) { at.store(product, at(values) * at(mask)); });
+    return product;
+  }
   template <std::size_t Count, class Unit>
   void subtract_some(Unit unit, const float* levels, std::size_t from, const float* rest) {
     const std::size_t channels = channels_;
@@ -64,7 +76,9 @@ class Relations {
   float* weights_ = nullptr;
   float* residual_;
   float* usable_ = nullptr;
-  const float* present_;
+  float* related_ = nullptr;
+  float* inputs_ = nullptr;
+  const Roles& roles_;
   std::size_t channels_;
 };
 

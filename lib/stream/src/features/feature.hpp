@@ -22,12 +22,14 @@ struct Signals {
   const float* values;     ///< In the sensors' units, less their origins.
   float* levels;           ///< See level.hpp.
   const float* residuals;  ///< Levels less what the other channels predict; 0 where not `usable`.
-  const float* usable;     ///< 1 or 0.
+  const float* watched;    ///< 1 where the value and the level mean something, and else 0.
+  const float* usable;     ///< Likewise for the residual.
   // A size under its gate is ordinary. A gate is minus infinity until its tail has learnt a few values.
   const float* level_gates = nullptr;  ///< The upper ones, and then the lower ones.
   const float* residual_gates = nullptr;
-  const float* step_gates = nullptr;  ///< Null if the shape has no steps.
-  bool exact = false;                 ///< This sample's values are wanted, however ordinary they are.
+  const float* step_gates = nullptr;   ///< Null if the shape has no steps.
+  const float* shift_gates = nullptr;  ///< Likewise.
+  bool exact = false;                  ///< This sample's values are wanted, however ordinary they are.
 };
 
 /// What a feature is made from.
@@ -74,7 +76,7 @@ class Feature {
   [[nodiscard]] virtual Reading explain(std::size_t channel) const {
     return {0, in.levels[channel] - in.residuals[channel]};
   }
-  /// Comes before `measure` when some channel is missing, or was in the sample before.
+  /// Comes before `measure` when a gap has begun or ended in some channel.
   virtual void bridge_gaps() {}
   /// The baselines have moved by these levels.
   virtual void follow(const float* /*moves*/) {}
@@ -106,6 +108,9 @@ class Feature {
 
   const Signals& in;
 };
+
+/// The size of level, on the side of `sign`, that a channel seldom passes.
+float level_gate(const Signals& signals, std::size_t channel, float sign);
 
 /// The weight of a feature of one channel alone, in a series: unlike a residual, it counts again what several
 /// channels share.

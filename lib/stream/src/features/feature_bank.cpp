@@ -26,6 +26,7 @@ FeatureBank::FeatureBank(Memory& memory, std::span<const tailwatch_feature* cons
                front_end.values(),
                expectation.baselines.levels(),
                expectation.relations.residuals(),
+               expectation.roles.watched(),
                expectation.relations.usable()},
       flags_(memory),
       exceedances_(memory.scratch.take<Exceedance>(tail_count(memory.shape))) {

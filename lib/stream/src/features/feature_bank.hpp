@@ -33,7 +33,7 @@ class FeatureBank {
   template <class Unit>
   bool measure(Unit unit, bool exact) {
     signals_.exact = exact;
-    if (signals_.front_end.near_gap()) bridge_gaps();
+    if (signals_.front_end.gaps_changed()) bridge_gaps();
     if constexpr (Unit::width > 1) {
       return measure_together(unit, std::make_index_sequence<feature_specs.size()>());
     } else {

@@ -10,7 +10,7 @@ class LevelFeature : public Feature {
   explicit LevelFeature(FeatureSetup& setup)
       : Feature(setup, {.symptom = Symptom::level,
                         .sizes = setup.signals.levels,
-                        .valid = setup.signals.front_end.present(),
+                        .valid = setup.signals.watched,
                         .weight = setup.shape.is_series() ? unrelated_weight : 1,
                         .compressed = true}) {
     setup.signals.level_gates = setup.signals.residual_gates = margins.gates();

@@ -36,7 +36,7 @@ class ModeDistanceFeature : public Feature {
     const float squared = *traits.sizes * *traits.sizes;
     for (std::size_t c = 0; c < in.front_end.sample().size(); ++c) {
       const float offset = modes_.offset(in.levels, nearest_, c);
-      if (offset * offset <= 2 * squared && in.front_end.missing(c) == 0)
+      if (offset * offset <= 2 * squared && in.watched[c] != 0)
         by_channel[c] += evidence * offset * offset / squared;
     }
   }

@@ -13,7 +13,7 @@ class NoiseFeature : public Feature {
   explicit NoiseFeature(FeatureSetup& setup)
       : Feature(setup, {.symptom = Symptom::noise,
                         .sizes = setup.state.take<float>(setup.shape.channels),
-                        .valid = setup.signals.front_end.present(),
+                        .valid = setup.signals.usable,
                         .weight = unrelated_weight}),
         sums_(traits.sizes),
         previous_(setup.state.take<float>(setup.shape.channels)),

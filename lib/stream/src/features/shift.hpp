@@ -10,11 +10,12 @@ namespace tailwatch {
 class ShiftFeature : public Feature {
  public:
   explicit ShiftFeature(FeatureSetup& setup)
-      : Feature(setup, {.symptom = Symptom::shift,
-                        .sizes = setup.scratch,
-                        .valid = setup.signals.front_end.present(),
-                        .weight = 1}),
-        sums_(setup.state.take<float>(setup.shape.channels)) {}
+      : Feature(
+            setup,
+            {.symptom = Symptom::shift, .sizes = setup.scratch, .valid = setup.signals.usable, .weight = 1}),
+        sums_(setup.state.take<float>(setup.shape.channels)) {
+    setup.signals.shift_gates = margins.gates();
+  }
 
   auto size(auto at) {
     // Clipped, so that one spike is no shift.

@@ -13,7 +13,7 @@ class StepFeature : public Feature {
   explicit StepFeature(FeatureSetup& setup)
       : Feature(setup, {.symptom = Symptom::step,
                         .sizes = setup.scratch,
-                        .valid = setup.signals.front_end.present(),
+                        .valid = setup.signals.watched,
                         .weight = unrelated_weight}),
         recent_(setup.state.take<float>(setup.shape.channels)) {
     setup.signals.step_gates = margins.gates();

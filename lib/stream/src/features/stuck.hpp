@@ -10,7 +10,7 @@ class StuckFeature : public Feature {
   explicit StuckFeature(FeatureSetup& setup)
       : Feature(setup, {.symptom = Symptom::stuck,
                         .sizes = setup.state.take<float>(setup.shape.channels),
-                        .valid = setup.signals.front_end.present(),
+                        .valid = setup.signals.watched,
                         .weight = unrelated_weight,
                         // A run is usually at its gate.
                         .nearness_weight = 0}),
@@ -18,7 +18,7 @@ class StuckFeature : public Feature {
 
   auto size(auto at) {
     const auto value = at(in.values);
-    const auto run = simd::if_equal(value, at(previous_), at(traits.sizes) + at(traits.valid), 0.F);
+    const auto run = simd::if_equal(value, at(previous_), at(traits.sizes) * at(traits.valid) + 1.F, 0.F);
     at.store(previous_, value);
     return simd::max(simd::min(run, longest_run), shortest_run);
   }

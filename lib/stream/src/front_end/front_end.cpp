@@ -20,7 +20,6 @@ float less_origin(std::int32_t x, float origin) {
 
 FrontEnd::FrontEnd(Memory& memory)
     : window(memory),
-      present_(memory.scratch.take<float>(memory.shape.channels)),
       gap_ended_(memory.scratch.take<std::uint32_t>(memory.shape.channels)),
       row_(window.row(0).data()),
       channels_(memory.shape.channels),
@@ -29,7 +28,6 @@ FrontEnd::FrontEnd(Memory& memory)
   origin_ = state.take<float>(channels_);
   values_ = state.take<float>(channels_);
   missing_ = state.take<std::uint32_t>(channels_);
-  std::fill_n(present_, channels_, 1.F);
   any_missing_ = std::any_of(missing_, missing_ + channels_, [](std::uint32_t run) { return run != 0; });
 }
 
@@ -51,21 +49,34 @@ template bool FrontEnd::convert(std::span<const float>);
 template bool FrontEnd::convert(std::span<const double>);
 template bool FrontEnd::convert(std::span<const std::int32_t>);
 
-void FrontEnd::bridge_gaps() {
+bool FrontEnd::bridge_gaps() {
+  bool changed = false;
   any_missing_ = false;
   for (std::size_t c = 0; c < channels_; ++c) {
     const bool missing = is_missing(row_[c]);
     any_missing_ |= missing;
-    present_[c] = missing ? 0 : 1;
+    // `skip` makes a gap of this length, also in a channel that is present.
+    changed |= missing ? missing_[c] == 0 || missing_[c] == long_gap : missing_[c] != 0;
     gap_ended_[c] = missing ? 0 : std::exchange(missing_[c], 0);
     if (!missing) values_[c] = limited(row_[c], largest_value);
     if (missing && missing_[c] != UINT32_MAX) ++missing_[c];
   }
+  return changed;
 }
 
 void FrontEnd::skip() {
   for (std::size_t c = 0; c < channels_; ++c) missing_[c] = std::max(missing_[c], long_gap);
   any_missing_ = true;
+}
+
+Cause FrontEnd::cause(std::size_t channel, Symptom symptom, float expected) const {
+  return {.channel = static_cast<std::uint16_t>(channel),
+          .symptom = symptom,
+          .direction = direction_of(values_[channel] - expected),
+          .share = 1,
+          .origin = origin_[channel],
+          .observed_offset = values_[channel],
+          .expected_offset = expected};
 }
 
 float FrontEnd::move_origin(std::size_t channel, float by) {

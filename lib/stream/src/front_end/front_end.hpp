@@ -8,8 +8,13 @@
 #include "front_end/window.hpp"
 #include "support/memory.hpp"
 #include "support/simd.hpp"
+#include "tailwatch/event.hpp"
 
 namespace tailwatch {
+
+inline std::int8_t direction_of(float deviation) {
+  return static_cast<std::int8_t>(deviation > 0 ? 1 : deviation < 0 ? -1 : 0);
+}
 
 /// Takes each channel's origin off, keeps the latest samples, and bridges gaps. Later stages see only finite
 /// values: the last one stands in for one that is missing.
@@ -38,8 +43,7 @@ class FrontEnd {
       });
     }
     if (!finite) finite = convert(sample);
-    near_gap_ = !finite || any_missing_;
-    if (near_gap_) bridge_gaps();
+    gaps_changed_ = (!finite || any_missing_) && bridge_gaps();
   }
 
   /// Makes the next sample follow a long gap in every channel.
@@ -51,17 +55,17 @@ class FrontEnd {
   [[nodiscard]] std::span<const float> sample() const { return {row_, channels_}; }
   /// The same with its gaps bridged, and within `largest_value`.
   [[nodiscard]] const float* values() const { return values_; }
-  /// 1 for each channel that has a value in this sample, and else 0.
-  [[nodiscard]] const float* present() const { return present_; }
-  /// Some channel is missing now, or was in the sample before.
-  [[nodiscard]] bool near_gap() const { return near_gap_; }
+  /// A gap has begun or ended in some channel.
+  [[nodiscard]] bool gaps_changed() const { return gaps_changed_; }
   /// Samples in a row that have lacked a channel, this one included.
   [[nodiscard]] std::uint32_t missing(std::size_t channel) const { return missing_[channel]; }
-  /// If `near_gap`, the length of the gap that this sample has ended in a channel.
+  /// If `gaps_changed`, the length of the gap that this sample has ended in a channel.
   [[nodiscard]] std::uint32_t gap_ended(std::size_t channel) const { return gap_ended_[channel]; }
   [[nodiscard]] float* origins() const { return origin_; }
   /// What stands in for a channel's next value, if that is missing.
   [[nodiscard]] float& stand_in(std::size_t channel) const { return values_[channel]; }
+  /// One channel's latest value as the whole cause of an event. `expected` has its origin taken off.
+  [[nodiscard]] Cause cause(std::size_t channel, Symptom symptom, float expected) const;
 
   Window window;
 
@@ -69,18 +73,18 @@ class FrontEnd {
   /// Fills the row one value at a time. Returns whether all are within `largest_value`.
   template <class T>
   [[gnu::noinline]] bool convert(std::span<const T> sample);
-  [[gnu::noinline]] void bridge_gaps();
+  /// Returns `gaps_changed`.
+  [[gnu::noinline]] bool bridge_gaps();
 
   float* origin_;
   float* values_;
   std::uint32_t* missing_;
-  float* present_;
   std::uint32_t* gap_ended_;
   float* row_;
   std::size_t channels_;
   std::uint8_t history_;
   bool any_missing_;
-  bool near_gap_ = false;
+  bool gaps_changed_ = false;
 };
 
 }  // namespace tailwatch

@@ -19,8 +19,16 @@ bool Window::valid(Table section, const Shape& shape) {
   return newest % shape.channels == 0 && newest / shape.channels < shape.history;
 }
 
-std::span<float> Window::row(std::size_t age) {
-  return {&ring_[ring_.size() - (age + 1) * channels_], channels_};
+std::span<float> Window::row(std::size_t age) const {
+  return {const_cast<float*>(&ring_[ring_.size() - (age + 1) * channels_]), channels_};
+}
+
+bool Window::is_still(std::size_t channel, float value, std::size_t rows) const {
+  for (std::size_t age = 0; age < rows && age * channels_ < ring_.size(); ++age) {
+    const float earlier = row(age)[channel];
+    if (earlier != value && !is_missing(earlier)) return false;
+  }
+  return true;
 }
 
 }  // namespace tailwatch

@@ -27,7 +27,10 @@ class Window {
   }
 
   /// The sample `age` before the latest.
-  [[nodiscard]] std::span<float> row(std::size_t age);
+  [[nodiscard]] std::span<float> row(std::size_t age) const;
+  /// Whether a channel has had one value in the latest `rows` samples, or in all that are kept if they are
+  /// fewer. A missing value counts as the same.
+  [[nodiscard]] bool is_still(std::size_t channel, float value, std::size_t rows) const;
   [[nodiscard]] std::uint64_t& rows() const { return state_->rows; }
 
  private:

@@ -12,8 +12,6 @@ constexpr std::uint32_t fewest_values = 48;
 constexpr std::uint32_t fewest_past_gate = 16;
 /// Tails are extrapolated from no nearer than one value in this many.
 constexpr std::uint32_t anchor_one_in = 256;
-/// With no model, the age at which the baselines and scales are good enough for the margins to begin.
-constexpr std::uint32_t first_margin_age = 32;
 /// A channel's bulk is sampled at least once in this many samples.
 constexpr std::uint32_t longest_round = 384;
 /// A sample may move one knot, and one more for this many channels. A later value makes up for a move
@@ -36,8 +34,9 @@ std::size_t take_turn(std::uint16_t& next, std::size_t of) {
 
 }  // namespace
 
-MarginLearner::MarginLearner(Memory& memory, FeatureBank& features)
+MarginLearner::MarginLearner(Memory& memory, FeatureBank& features, const Roles& roles)
     : features_(features),
+      roles_(roles),
       turns_(memory.section(Section::margin_turns).take<Turns>()),
       queue_(memory, Section::margin_queue),
       channels_(memory.shape.channels),
@@ -48,7 +47,7 @@ void MarginLearner::learn(std::span<const Exceedance> exceedances, const Lesson&
   const bool grown = schedule.age() >= Schedule::grown_age && !schedule.young() && !lesson.settling;
   // A grown sketch has its knots about where they belong.
   moves_ = static_cast<std::uint16_t>(grown && !schedule.is_turn(1) ? 0 : 1 + channels_ / channels_per_move);
-  const bool learning = (lesson.safe || lesson.settling) && schedule.age() >= first_margin_age;
+  const bool learning = lesson.safe || lesson.settling;
 
   // When nearly every feature is extreme, a part of them will do, and a smaller one on a tick.
   const std::size_t most =
@@ -57,10 +56,11 @@ void MarginLearner::learn(std::span<const Exceedance> exceedances, const Lesson&
   for (std::size_t i = stride == 1 ? 0 : lesson.row % stride; learning && i < exceedances.size();
        i += stride) {
     const auto [place, channel, tail, value] = exceedances[i];
+    if (!learns(features_[place], channel)) continue;
     if (lesson.delayed) {
       delay(features_[place].id, tail, lesson.row, value);
     } else {
-      count(features_[place], tail, value, lesson.settling && lesson.disturbed != 0 ? settling_weight : 1);
+      count(features_[place], tail, value, lesson.settling ? settling_weight : 1);
     }
   }
   if (lesson.elapsed == 0) return;
@@ -105,7 +105,7 @@ void MarginLearner::count_oldest() {
 void MarginLearner::count_bulk(std::size_t channel, std::uint32_t weight) {
   for (const Feature* feature : features_.all()) {
     const Margins& margins = feature->margins;
-    if (channel >= margins.channels() || !feature->has_size(channel)) continue;
+    if (channel >= margins.channels() || !feature->has_size(channel) || !learns(*feature, channel)) continue;
     for (std::size_t tail = channel; tail < margins.tails(); tail += margins.channels()) {
       const float value = margins.value_in(tail, feature->traits.sizes);
       if (!is_above(value, margins.gates()[tail])) count(*feature, tail, value, weight);
@@ -135,10 +135,13 @@ void MarginLearner::refresh_all() {
   for (std::size_t turn = 0; turn < tails_; ++turn) refresh(turn);
 }
 
-void MarginLearner::clear_all() {
+void MarginLearner::clear(std::size_t channel) {
   for (Feature* feature : features_.all()) {
-    for (std::size_t tail = 0; tail < feature->margins.tails(); ++tail) feature->margins.clear(tail);
+    Margins& margins = feature->margins;
+    if (channel >= margins.channels()) continue;
+    for (std::size_t tail = channel; tail < margins.tails(); tail += margins.channels()) margins.clear(tail);
   }
+  discard();
 }
 
 }  // namespace tailwatch

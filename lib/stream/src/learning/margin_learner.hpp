@@ -14,7 +14,7 @@ namespace tailwatch {
 /// work of one sample is bounded.
 class MarginLearner {
  public:
-  MarginLearner(Memory& memory, FeatureBank& features);
+  MarginLearner(Memory& memory, FeatureBank& features, const Roles& roles);
 
   void learn(std::span<const Exceedance> exceedances, const Lesson& lesson, const Schedule& schedule);
   /// Drops the values that wait.
@@ -23,7 +23,7 @@ class MarginLearner {
   /// Counts all of a sample at once: its exceedances, and the rest for as many samples as `bulk_weight`.
   void learn_whole(std::span<const Exceedance> exceedances, std::uint32_t bulk_weight);
   void refresh_all();
-  void clear_all();
+  void clear(std::size_t channel);
   /// Queues a value, as `learn` does.
   void delay(FeatureId feature, std::size_t tail, std::uint32_t row, float value);
 
@@ -35,12 +35,16 @@ class MarginLearner {
   };
 
   void count(const Feature& feature, std::size_t tail, float value, std::uint32_t weight);
+  [[nodiscard]] bool learns(const Feature& feature, std::size_t channel) const {
+    return feature.traits.whole_sample || roles_[channel] != Roles::alone;
+  }
   void count_oldest();
   void count_bulk(std::size_t channel, std::uint32_t weight);
   void refresh(std::size_t turn);
   void take_turns(const Lesson& lesson, const Schedule& schedule, bool grown);
 
   FeatureBank& features_;
+  const Roles& roles_;
   Turns* turns_;
   DelayQueue queue_;
   std::uint16_t channels_;

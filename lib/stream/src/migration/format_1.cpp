@@ -47,6 +47,12 @@ constexpr std::array tail_features{FeatureId::level, FeatureId::level, FeatureId
                                    FeatureId::shift, FeatureId::noise, FeatureId::stuck};
 constexpr std::size_t line_size = 20;
 
+/// A channel whose level is this persistent is taken to wander.
+constexpr float slow_persistence = 64;
+/// The usual rest of a channel that seldom repeats a value, and of any other until it is learnt.
+constexpr std::uint16_t lively_rest = 8;
+constexpr std::uint16_t unknown_rest = 1024;
+
 struct Layout {
   explicit Layout(const Shape& shape)
       : lanes((shape.channels + 3U) / 4 * 4),
@@ -85,13 +91,15 @@ struct Layout {
 
 class Migration {
  public:
-  Migration(StateSource& image, Core& core) : image_(image), layout_(image.shape), core_(core) {}
+  Migration(StateSource& image, Core& core, bool has_model)
+      : image_(image), layout_(image.shape), core_(core), has_model_(has_model) {}
 
   Status run(Kind kind, const Shape& shape) {
     if (image_.size != layout_.size) return Status::invalid;
     for (std::size_t c = 0; c < shape.channels; ++c) read_channel(c, kind);
     const bool sound = read_margins() && read_calibration(shape);
     if (sound) read_progress(kind);
+    for (std::size_t c = 0; sound && c < shape.channels; ++c) read_references(c);
     if (sound && kind == Kind::state) {
       read_window(shape);
       read_episode();
@@ -132,10 +140,12 @@ class Migration {
                     .resolution = real(c, resolution),
                     .reference = real(c, reference),
                     .drift_limit = real(c, drift_limit),
-                    .former = real(c, former),
                     .count = fitted ? at<std::uint32_t>(age_at) : counted,
-                    .unplaced = real(c, scale) > 0 && real(c, inverse_scale) == 0 ? 1U : 0U};
+                    .youth = 0,
+                    .unplaced = real(c, scale) > 0 && real(c, inverse_scale) == 0};
     baselines.set_scale(c, real(c, scale));
+    if (real(c, scale) > 0)
+      core_.warm_up.take_as_learnt(c, has_model_ ? WarmUp::mature_count : at<std::uint32_t>(age_at));
     for (std::size_t from = 0;
          layout_.related && core_.expectation.relations.kept() && from < image_.shape.channels; ++from)
       core_.expectation.relations.weight(from, c) = at<float>(layout_.weight(from, c));
@@ -180,9 +190,34 @@ class Migration {
     const bool settling = image_.shape.is_series() && rows < Baselines::settled_age;
     core_.expectation.baselines.state() = {
         .age = std::min(at<std::uint32_t>(baseline_age_at), Schedule::oldest),
-        .settling = settling ? Baselines::settled_age - static_cast<std::uint32_t>(rows) : 0,
-        .has_former = at<std::uint8_t>(has_former_at)};
+        .settling = settling ? Baselines::settled_age - static_cast<std::uint32_t>(rows) : 0};
+    if (has_model_) core_.standing.wear.state() = {.learnt = schedule.age, .fixed = 1, .trusted = 1};
     core_.schedule.plan(core_.expectation.baselines.state().age);
+  }
+
+  /// Format 1 knew a channel's healthy range only as a drift limit, and its rests only by their margins.
+  void read_references(std::size_t c) {
+    const Signals& signals = core_.features.signals();
+    const Baselines::Channel& channel = signals.baselines[c];
+    if (!(channel.scale > 0)) return;
+    if (has_model_ && !(core_.standing.wear[c].unit > 0)) {
+      const bool slow = level_persistence(signals, c) > slow_persistence;
+      core_.standing.wear[c] = {.reference = channel.reference,
+                                .unit = channel.scale,
+                                .record = compress(channel.drift_limit / channel.scale),
+                                .anchoring = slow ? Anchoring::wandering : Anchoring::learnt};
+    }
+    const Feature* const stuck = core_.features.find(FeatureId::stuck);
+    const bool lively = stuck != nullptr && stuck->margins.gates()[c] < lively_rest;
+    core_.standing.sensors.set_usual_rest(c, lively ? lively_rest : unknown_rest);
+
+    // Going back from a new normal raised nothing.
+    const float before = real(c, former);
+    if (at<std::uint8_t>(has_former_at) != 0 &&
+        std::abs(before - signals.baselines.baseline(c)) > 2 * core_.standing.healthy_spread(c)) {
+      core_.standing.references[c] = {
+          .former = before, .former_scale = channel.scale, .reason = Standing::Reason::accepted};
+    }
   }
 
   void read_window(const Shape& shape) {
@@ -196,20 +231,25 @@ class Migration {
 
   void read_episode() {
     const auto old = at<OldEpisode>(episode_at);
-    Episodes::State& state = core_.episodes.state();
+    Episodes::State& state = core_.alarm.episodes.state();
     // An event is laid out as it was.
     static_assert(sizeof(Event) == 112);
     read(event_at, &state.event, sizeof(Event));
     state.number = old.number;
-    state.length = old.length;
-    state.disturbed = old.disturbed;
-    state.quiet = old.quiet;
-    state.severe_alarm_rate = old.severe_alarm_rate;
-    state.change_rate = old.change_rate;
-    state.refractory_period = old.refractory_period;
-    state.severe = old.severe;
-    state.accepted = old.accepted;
+    state.opened = static_cast<std::uint32_t>(core_.rows()) - old.length + 1;
+    state.open = old.length != 0 ? 1 : 0;
     state.acknowledged = old.acknowledged;
+    core_.alarm.disturbance.state() = {
+        .length = old.disturbed,
+        .severe_rate = old.severe_alarm_rate,
+        .refractory_period = old.refractory_period,
+        .severe = old.severe,
+        .handling = state.open != 0 ? Disturbance::Handling::announced : Disturbance::Handling::pending};
+    // A change that was on its way to being the new normal stands.
+    for (std::size_t c = 0; c < image_.shape.channels && state.open != 0; ++c) {
+      if (core_.standing.references.held(c) && old.accepted != 0)
+        core_.standing.references[c].reason = Standing::Reason::fault;
+    }
   }
 
   void read_pending() {
@@ -229,6 +269,7 @@ class Migration {
   StateSource& image_;
   Layout layout_;
   Core& core_;
+  bool has_model_;
   bool failed_ = false;
 };
 
@@ -250,8 +291,8 @@ bool valid(Table image, const Shape& shape) {
   return TailView(&image[layout.calibration], layout.calibration_knots).valid();
 }
 
-Status migrate(StateSource& image, Kind kind, Core& core, const Shape& shape) {
-  return Migration(image, core).run(kind, shape);
+Status migrate(StateSource& image, Kind kind, Core& core, const Model& model) {
+  return Migration(image, core, kind == Kind::model || model.id != 0).run(kind, model.shape);
 }
 
 }  // namespace tailwatch::format_1

@@ -3,6 +3,7 @@
 // Format 1 stored a monitor's memory as one image. This is the only code that knows its layout; an image
 // links it if it loads model files or restores state.
 
+#include "tailwatch/model.hpp"
 #include "tailwatch/sections.hpp"
 #include "tailwatch/status.hpp"
 
@@ -17,7 +18,8 @@ bool valid(Table image, const Shape& shape);
 
 enum class Kind { model, state };
 
-/// Fills the sections of a core of this shape that has just begun. The core must then be built again.
-Status migrate(StateSource& image, Kind kind, Core& core, const Shape& shape);
+/// Fills the sections of a core that has just begun from `model`, or from its shape alone. The core must then
+/// be built again.
+Status migrate(StateSource& image, Kind kind, Core& core, const Model& model);
 
 }  // namespace tailwatch::format_1

@@ -2,17 +2,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "angles/evidence.hpp"
 #include "angles/reservoir.hpp"
-#include "episodes/episodes.hpp"
+#include "episodes/alarm.hpp"
 #include "expectation/expectation.hpp"
 #include "features/feature_bank.hpp"
 #include "front_end/front_end.hpp"
 #include "learning/margin_learner.hpp"
 #include "learning/schedule.hpp"
+#include "learning/warm_up.hpp"
 #include "rarity/calibration.hpp"
+#include "standing/standing.hpp"
 #include "tailwatch/monitor.hpp"
 
 namespace tailwatch {
@@ -51,10 +54,15 @@ class Core {
   void configure();
   /// Makes the next sample start the short averages again.
   void restart();
-  void follow_baselines(std::uint32_t elapsed);
+  /// Takes a tick. Unless they are `free`, only second baselines move.
+  void follow_baselines(std::uint32_t elapsed, bool free);
+  /// 0 for a channel that is as it was learnt; see `Standing::departure`.
+  [[nodiscard]] float departure(std::size_t channel) const;
+  void acknowledge();
   void hold_learning(bool held);
 
   [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] float sample_period() const;
   [[nodiscard]] bool held() const { return held_; }
   [[nodiscard]] std::uint64_t& rows() const { return front_end.window.rows(); }
 
@@ -64,22 +72,42 @@ class Core {
   Evidence evidence;
   Reservoir reservoir;
   Calibration calibration;
-  Episodes episodes;
+  WarmUp warm_up;
+  Standing standing;
+  Alarm alarm;
   Schedule schedule;
   MarginLearner margin_learner;
 
  private:
   [[gnu::noinline]] Verdict judge(std::uint32_t elapsed, Score* detail);
-  EventKind track_episode(const Assessment& assessment, float rarity);
-  bool return_to_former();
-  void learn(std::span<const Exceedance> exceedances, const Assessment& assessment, std::uint32_t elapsed);
-  void learn_expectation(const Lesson& lesson);
-  EventKind give_notice();
+  EventKind raise_alarm(const Assessment& assessment, float rarity, std::uint32_t elapsed);
+  EventKind give_notice(bool may_notify);
+
+  // In guarding.cpp.
+
+  struct Guarded {
+    bool withheld = false;  ///< The sample is not to be learnt.
+    bool gross = false;     ///< It is to raise an alarm.
+    std::optional<Cause> alive = {};
+  };
+  Guarded guard(Assessment& assessment);
+  void restart_channel(std::size_t c, bool was_at_rest);
+  bool find_own_season(const Assessment& assessment);
+  void move_origin(std::size_t c, float shift);
+
+  // In learning.cpp.
+
+  void learn(std::span<const Exceedance> exceedances, const Assessment& assessment, std::uint32_t elapsed,
+             bool withheld);
+  void learn_channels(const Lesson& lesson);
+  void tick(std::uint32_t elapsed, bool healthy);
+  [[nodiscard]] bool is_gross(std::span<const Exceedance> exceedances) const;
   void update_phase();
 
   const Config& config_;
   Phase phase_ = Phase::warming_up;
   bool attentive_ = false;  ///< Every sample needs its exact score.
+  bool guarding_ = true;    ///< False only if `warm_up` guards no channel.
   bool held_ = false;
   bool learning_ = true;  ///< Neither frozen nor held.
 };

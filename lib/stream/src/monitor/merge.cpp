@@ -15,6 +15,19 @@ void merge_expectations(const Core& from, Core& to, ChannelOrder order) {
     const float part = to.expectation.baselines.merge(c, from.expectation.baselines, order[c],
                                                       origin - to.front_end.origins()[c]);
     to.expectation.relations.merge(c, from.expectation.relations, order, part);
+    if (from.standing.references.held(order[c])) {
+      // What was learnt of a channel is its former reference.
+      const SecondReferences::Channel& held = from.standing.references[order[c]];
+      const Baselines& second = from.expectation.baselines;
+      Baselines& pooled = to.expectation.baselines;
+      if (held.reason == Standing::Reason::fault) {
+        pooled.baseline(c) += part * (held.former - second.baseline(order[c]));
+        pooled.set_scale(c, pooled[c].scale + part * (held.former_scale - second[order[c]].scale));
+      }
+    }
+    to.standing.wear.merge(c, from.standing.wear, order[c], origin - to.front_end.origins()[c], part);
+    to.standing.sensors.merge(c, from.standing.sensors, order[c]);
+    to.warm_up.take_as_learnt(c, from.warm_up.count(order[c]));
     to.front_end.stand_in(c) = to.expectation.baselines.baseline(c);
   }
 }
@@ -37,6 +50,9 @@ void merge_stages(const Core& from, Core& to, ChannelOrder order) {
   to.margin_learner.refresh_all();
   to.calibration.scores.merge(from.calibration.scores);
   to.reservoir.merge(from.reservoir, static_cast<std::uint32_t>(to.rows()), order);
+  Wear::State& wear = to.standing.wear.state();
+  const Wear::State& theirs = from.standing.wear.state();
+  wear = {std::max(wear.learnt, theirs.learnt), theirs.planned, 0, theirs.fixed, theirs.trusted, 0};
   to.schedule.grow(from.schedule.age());
   to.schedule.state().ready |= from.schedule.state().ready;
   to.calibration.refresh(to.schedule.ready());
@@ -61,6 +77,7 @@ Status Monitor::merge(const Monitor& other, std::span<const std::uint16_t> order
 void Monitor::find_own_levels() {
   if (core_ == nullptr || model_id() != 0) return;
   core_->expectation.baselines.unplace();
+  core_->standing.wear.forget();
   core_->schedule.state().ready = 0;
   core_->schedule.plan(0);
   core_->configure();
@@ -76,15 +93,22 @@ Status Monitor::extend(const Monitor& narrower) {
   Core& from = *narrower.core_;
   Core& to = *core_;
   to.rows() = from.rows();
-  to.episodes.state() = from.episodes.state();
+  to.alarm.episodes.state() = from.alarm.episodes.state();
+  to.alarm.disturbance.state() = from.alarm.disturbance.state();
   to.expectation.baselines.state() = from.expectation.baselines.state();
   for (std::size_t age = 0; age < shape().history; ++age) {
     const std::span<float> row = to.front_end.window.row(age);
     std::fill(std::ranges::copy(from.front_end.window.row(age), row.begin()).out, row.end(), not_a_number);
   }
   merge_stages(from, to, {narrower.shape().channels});
-  for (std::size_t c = 0; c < narrower.shape().channels; ++c)
+  to.standing.wear.state() = from.standing.wear.state();
+  for (std::size_t c = 0; c < narrower.shape().channels; ++c) {
     to.expectation.baselines.copy_channel(c, from.expectation.baselines);
+    to.standing.sensors.copy_channel(c, from.standing.sensors);
+    to.standing.references[c] = from.standing.references[c];
+    to.alarm.triage.paged(c) = from.alarm.triage.paged(c);
+  }
+  to.configure();
   to.schedule.state().young = 1;
   to.schedule.plan(0);
   return Status::ok;

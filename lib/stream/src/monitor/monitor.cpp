@@ -25,9 +25,11 @@ Score take_scored(Core* core, std::span<const T> sample) {
   // The core gives the radius as its log2, and only if some feature is past its floor.
   if (core != nullptr)
     score.radius = score.radius > 0 ? fast_exp2(score.radius) : core->features.ordinary_radius();
-  if (score.phase == Phase::warming_up) score.rarity = not_a_number;
+  if (core == nullptr) score.rarity = not_a_number;
   return score;
 }
+
+float health_at(float departure) { return 100 / (1 + departure); }
 
 }  // namespace
 
@@ -65,7 +67,7 @@ void Monitor::skip() {
 }
 
 void Monitor::acknowledge() {
-  if (core_ != nullptr) core_->episodes.acknowledge();
+  if (core_ != nullptr) core_->acknowledge();
 }
 
 void Monitor::hold_learning(bool held) {
@@ -76,13 +78,36 @@ bool Monitor::learning_held() const { return core_ != nullptr && core_->held(); 
 
 const Event& Monitor::event() const {
   static constexpr Event none;
-  return core_ != nullptr ? core_->episodes.state().event : none;
+  return core_ != nullptr ? core_->alarm.episodes.state().event : none;
 }
 
 Phase Monitor::phase() const { return core_ != nullptr ? core_->phase() : Phase::warming_up; }
 std::uint64_t Monitor::rows() const { return core_ != nullptr ? core_->rows() : 0; }
-std::uint32_t Monitor::episodes() const { return core_ != nullptr ? core_->episodes.state().number : 0; }
+std::uint32_t Monitor::episodes() const {
+  return core_ != nullptr ? core_->alarm.episodes.state().number : 0;
+}
 float Monitor::false_alarm_rate() const { return core_ != nullptr ? core_->calibration.rate() : 0; }
+
+float Monitor::health() const {
+  float squares = 0;
+  for (std::size_t c = 0; core_ != nullptr && c < shape().channels; ++c) {
+    const float departure = limited(core_->departure(c), 1e9F);
+    squares += departure * departure;
+  }
+  return health_at(fast_sqrt(squares));
+}
+
+float Monitor::health(std::size_t channel) const {
+  return health_at(core_ != nullptr && channel < shape().channels ? core_->departure(channel) : 0);
+}
+
+void Monitor::set_anchoring(std::size_t channel, Anchoring anchoring) {
+  if (core_ != nullptr && channel < shape().channels) core_->standing.wear[channel].anchoring = anchoring;
+}
+
+bool Monitor::wanders(std::size_t channel) const {
+  return core_ != nullptr && channel < shape().channels && core_->standing.wear.wanders(channel);
+}
 
 std::span<const float> Monitor::recent_sample(std::size_t age) const {
   if (age >= shape().history || age >= rows()) return {};

@@ -16,6 +16,8 @@ bool is_sound(Section id, Table content, const Shape& shape) {
   switch (id) {
     case Section::episodes:
       return Episodes::valid(content, shape);
+    case Section::triage:
+      return Triage::valid(content, shape);
     case Section::window:
       return Window::valid(content, shape);
     case Section::reservoir:

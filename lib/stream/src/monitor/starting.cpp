@@ -70,7 +70,7 @@ void Monitor::begin() {
   build_core();
   core_->reset();
   core_->rows() = rows_before;
-  core_->episodes.state().number = episodes_before;
+  core_->alarm.episodes.state().number = episodes_before;
 
   const Memory memory(config_.memory.data(), shape());
   Table rest = config_.model.format == format_version ? config_.model[Part::start] : Table();
@@ -140,7 +140,7 @@ void Monitor::relearn() {
   begin();
   if (config_.model.format == format_version) return;
   BytesSource start(config_.model[Part::start], shape(), config_.model.format);
-  static_cast<void>(format_1::migrate(start, format_1::Kind::model, *core_, shape()));
+  static_cast<void>(format_1::migrate(start, format_1::Kind::model, *core_, config_.model));
   build_core();
   core_->configure();
 }
@@ -176,7 +176,7 @@ Status Monitor::restore(StateSource& saved) {
   relearn();
   const Status status = saved.format == format_version
                             ? copy_sections(saved, Memory(config_.memory.data(), shape()))
-                            : format_1::migrate(saved, format_1::Kind::state, *core_, shape());
+                            : format_1::migrate(saved, format_1::Kind::state, *core_, config_.model);
   if (status == Status::ok) return resume();
   core_ = nullptr;
   relearn();
@@ -184,10 +184,18 @@ Status Monitor::restore(StateSource& saved) {
 }
 
 std::span<std::byte> Monitor::make_start(std::span<std::byte> buffer) {
+  for (std::size_t c = 0; c < shape().channels; ++c) {
+    if (core_->standing.references.held(c)) core_->standing.references.restore(c);
+  }
   core_->reservoir.prepare_start(static_cast<std::uint32_t>(rows()));
   core_->expectation.baselines.prepare_start(shape().is_series());
   core_->schedule.plan(core_->expectation.baselines.state().age);
   core_->calibration.prepare_start();
+  core_->standing.sensors.prepare_start();
+  core_->standing.wear.fix(true);
+  for (std::size_t c = 0; c < shape().channels; ++c) {
+    if (core_->expectation.baselines.placed(c)) core_->warm_up.take_as_learnt(c, WarmUp::mature_count);
+  }
   // A monitor's first sample does not follow the last one learnt.
   core_->restart();
 

@@ -21,13 +21,20 @@ void Trainer::set_weight(std::size_t from, std::size_t to, float weight) {
 
 void Trainer::rewind(std::span<const LocationScale> channels) {
   Baselines& baselines = core_->expectation.baselines;
+  Wear& wear = core_->standing.wear;
+  wear.forget();
+  wear.state().planned = core_->schedule.age();
   for (std::size_t c = 0; c < channels.size(); ++c) {
+    wear[c].reference = channels[c].baseline;
+    wear[c].unit = channels[c].scale * channels[c].mean_level / mean_level;
     core_->front_end.stand_in(c) = baselines.baseline(c) = channels[c].baseline;
     baselines[c].resolution = channels[c].resolution;
     baselines[c].count = channels[c].scale > 0 ? core_->schedule.age() : 0;
     baselines.set_scale(c, channels[c].scale);
+    baselines.sums()[c] = 0;
+    if (channels[c].scale > 0) core_->warm_up.take_as_learnt(c, WarmUp::mature_count);
+    core_->standing.assign_role(c);
   }
-  baselines.discard();
   baselines.state().age = core_->schedule.age();
   core_->restart();
   core_->schedule.state().sampler = {};
@@ -40,9 +47,16 @@ void Trainer::observe(std::span<const float> sample, bool healthy, bool exact) {
   const std::span<const Exceedance> found = core_->features.exceedances();
   exceedances_ = found.data();
   exceedance_count_ = found.size();
-  if (!healthy) core_->expectation.baselines.discard();
+  if (!healthy) core_->expectation.baselines.discard(core_->expectation.roles);
   if (elapsed == 0) return;
-  core_->follow_baselines(elapsed);
+  if (healthy) {
+    for (std::size_t c = 0; c < shape().channels; ++c) {
+      if (core_->warm_up.count(c) != 0) core_->standing.sensors.learn(c, core_->front_end, elapsed);
+    }
+    core_->standing.measure_wear(elapsed, true);
+  }
+  core_->follow_baselines(elapsed, true);
+  core_->expectation.roles.renew();
   core_->schedule.plan(core_->schedule.age());
 }
 
@@ -74,6 +88,8 @@ void Trainer::offer_extreme(std::uint32_t age, const Assessment& assessment,
   if (core_->reservoir.reaches(assessment.log_radius))
     core_->reservoir.offer(static_cast<std::uint32_t>(rows()) - age, assessment, evidence);
 }
+
+void Trainer::set_alarm_options(const Settings& settings) { core_->alarm.episodes.store_options(settings); }
 
 void Trainer::set_channel(std::size_t channel, float origin, float drift_limit) {
   core_->front_end.origins()[channel] = origin;

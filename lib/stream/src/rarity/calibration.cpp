@@ -27,7 +27,7 @@ constexpr std::uint32_t steady_gate_age = 8192;
 constexpr std::uint32_t longest_streak = 28;
 constexpr std::uint32_t streak_rows = 4;
 /// Only the first few samples of a disturbance are counted, so that a long one does not fill the tail.
-constexpr std::uint32_t counted_length = 3;
+constexpr std::uint32_t counted_length = 6;
 
 }  // namespace
 

@@ -1,36 +1,39 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "tailwatch/detector/time.hpp"
 #include "tailwatch/wire/files.hpp"
 
 namespace tailwatch::detector {
 
-/// Works out a stream's sample period from its first few times, and notices gaps.
+/// Follows a stream's sample period, and notices gaps. The period is the mean interval, so that a rate by the
+/// clock holds for bursts and for reports on change too.
 class Clock {
  public:
   /// Returns whether samples were lost before this one, or the clock jumped.
   bool advance(const Time& time);
 
-  /// Seconds; 0 while unknown. It changes no more once `settled`.
-  [[nodiscard]] double period() const { return static_cast<double>(period_) / 1e9; }
-  [[nodiscard]] bool settled() const { return intervals_.size() >= wanted_intervals; }
+  /// Seconds; 0 while unknown. It changes only when the mean has moved by a few per cent.
+  [[nodiscard]] double period() const { return state_.period; }
+  /// It rests on enough intervals to overrule a model's.
+  [[nodiscard]] bool settled() const { return state_.count >= settled_count; }
+  /// The seconds before the latest sample, if they were far more than any usual pause; else 0.
+  [[nodiscard]] double gap() const { return gap_; }
   [[nodiscard]] const Time& last() const { return last_; }
 
   [[nodiscard]] wire::ClockState save() const;
   void restore(const wire::ClockState& state);
 
  private:
-  static constexpr std::size_t wanted_intervals = 15;
+  static constexpr std::uint32_t settled_count = 15;
 
-  void estimate();
+  /// Takes the time over which so many samples came. Returns whether it was a gap.
+  bool learn(double seconds, std::uint32_t samples);
 
   Time last_;
-  std::vector<std::int64_t> intervals_;
-  std::int64_t period_ = 0;
-  std::int64_t repeats_ = 0;  ///< Samples since the time last changed, for clocks coarser than the sampling.
+  wire::ClockState::Spacing state_;
+  double gap_ = 0;
 };
 
 }  // namespace tailwatch::detector

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tailwatch/fit/rows.hpp"
+#include "tailwatch/settings.hpp"
 #include "tailwatch/wire/files.hpp"
 
 namespace tailwatch::fit {
@@ -19,6 +20,8 @@ struct NormalOptions {
   bool minimal = false;  ///< The smallest monitor: `Shape::minimal`.
   std::size_t ram = 0;   ///< The most bytes that the model may take on a device; 0 for any.
   bool timed = false;
+  Settings alarm = {};                    ///< The model keeps its delays, `accept_after` and `latch`.
+  std::vector<Anchoring> anchoring = {};  ///< Empty, or one for each channel.
   std::uint64_t seed = 1;
   Progress progress;
 };
@@ -29,10 +32,18 @@ struct Stretch {
   Eigen::Index end;
 };
 
+struct ErrorCode {
+  std::size_t channel;
+  float value;  ///< Less the channel's origin.
+  Eigen::Index rows;
+};
+
 struct NormalSummary {
   Eigen::Index rows_used = 0;
-  std::vector<Stretch> set_aside;  ///< What looked like faults, and was not learnt.
-  std::size_t extremes = 0;        ///< How many the MV-set was fitted on.
+  std::vector<Stretch> set_aside;      ///< What looked like faults, and was not learnt.
+  std::vector<ErrorCode> error_codes;  ///< Nor were these.
+  std::vector<std::size_t> wandering;  ///< The channels that have no one healthy level.
+  std::size_t extremes = 0;            ///< How many the MV-set was fitted on.
   std::size_t cells = 0;
   bool grid = false;
   std::size_t modes = 0;

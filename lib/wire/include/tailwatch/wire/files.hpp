@@ -46,9 +46,21 @@ struct ModelFile {
 
 /// What a host knows of a stream's clock. Times are nanoseconds since 1970. A device's state has none of it.
 struct ClockState {
-  std::optional<std::int64_t> last_time;
-  std::optional<std::int64_t> episode_time;  ///< When the open episode began.
-  std::vector<std::int64_t> intervals;       ///< The first few between samples, which give the period.
+  /// Of the intervals between samples, in seconds.
+  struct Spacing {
+    double period = 0;  ///< The mean when it last moved by enough to matter.
+    double mean = 0;
+    double longest = 0;
+    std::uint32_t count = 0;    ///< That the mean rests on.
+    std::uint32_t repeats = 0;  ///< Samples since the time last changed.
+    std::int32_t run = 0;       ///< Intervals in a row far over the mean; negative if under it.
+
+    friend bool operator==(const Spacing&, const Spacing&) = default;
+  };
+
+  std::optional<std::int64_t> last_time = {};
+  std::optional<std::int64_t> episode_time = {};  ///< When the open episode began.
+  Spacing spacing = {};
 };
 
 struct StateFile {

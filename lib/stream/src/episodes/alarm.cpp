@@ -1,0 +1,122 @@
+#include "episodes/alarm.hpp"
+
+#include <algorithm>
+
+namespace tailwatch {
+namespace {
+
+using Handling = Disturbance::Handling;
+
+Standing::Reason reason_for(Handling handling) {
+  if (handling == Handling::announced) return Standing::Reason::fault;
+  return handling == Handling::routine ? Standing::Reason::routine : Standing::Reason::accepted;
+}
+
+}  // namespace
+
+EventKind Alarm::step(const Input& in) {
+  named_causes_ = false;
+  disturbance.track(in.rarity, in.threshold);
+  if (const Ending ending = episodes.forced_ending(in.row); ending != Ending::none) {
+    triage.note_evidence();
+    triage.acknowledge();
+    standing_.acknowledge();
+    episodes.close(ending, in.row);
+    return EventKind::close;
+  }
+  // Both go on, since each keeps its own account of the sample.
+  const bool disturbed = follow_disturbance(in);
+  if (follow_standing(in) || disturbed) return EventKind::open;
+  if (!episodes.open()) return EventKind::none;
+
+  const bool lingers = disturbance.announced();
+  if (!episodes.recovers((lingers && disturbance.unusual()) || standing_.stands(), lingers, in.row))
+    return EventKind::none;
+  episodes.close(Ending::recovered, in.row);
+  return EventKind::close;
+}
+
+Event& Alarm::begin(float rarity, std::uint64_t row) {
+  triage.note_page(row);
+  return episodes.begin(rarity, row);
+}
+
+bool Alarm::announce(const std::optional<Cause>& cause, float rarity, const Input& in) {
+  if (!cause) return false;
+  // Of two pieces of news in one sample, the second is one more cause.
+  const bool same_sample = episodes.open() && episodes.length(in.row) == 1;
+  Event& event = same_sample ? episodes.state().event : begin(std::max(rarity, in.threshold), in.row);
+  const bool named = std::ranges::count(event.causes(), cause->channel, &Cause::channel) != 0;
+  if (!named && event.cause_count < Event::max_causes) event.cause_slots[event.cause_count++] = *cause;
+  triage.note(cause->channel);
+  named_causes_ = true;
+  return true;
+}
+
+bool Alarm::follow_disturbance(const Input& in) {
+  if (disturbance.length() == 0) return false;
+  if (float rarity = 0; const std::optional<Cause> spike = triage.find_spike(rarity))
+    return announce(spike, rarity, in);
+  if (!disturbance.unusual() || disturbance.length() <= episodes.options().on_delay) return false;
+
+  const bool alarming = in.rarity >= in.threshold;
+  const std::size_t c = evidence_.leading_channel(in.assessment);
+  const Symptom symptom = evidence_.leading_feature(c).traits.symptom;
+  bool news = false;
+  if (!disturbance.announced() && alarming && triage.is_news(c, symptom, in.rarity, in.row)) {
+    episodes.state().hold = triage.hold_for(c, symptom);
+    begin(0, in.row);
+    news = true;
+  }
+  const bool onset = episodes.open() && episodes.length(in.row) <= Triage::onset_samples;
+  if (disturbance.announced() && episodes.peaks(in.rarity)) {
+    evidence_.name_causes(in.assessment, episodes.state().event);
+    named_causes_ = true;
+  }
+  if (onset && disturbance.announced()) {
+    triage.note_evidence();
+    triage.note(c);
+  } else if (alarming && disturbance.length() > 1 && triage.may_page(in.row)) {
+    news = announce(triage.find_worse(true), in.rarity, in);
+  }
+
+  const Handling handling = disturbance.state().handling;
+  if (disturbance.length() >= Disturbance::lasting_length && handling != Handling::pending && !in.held &&
+      (!in.frozen || handling == Handling::excused)) {
+    if (handling == Handling::announced && !triage.is_known(c)) triage.paged(c) = standing_.healthy_spread(c);
+    standing_.hold(c, symptom, reason_for(handling), disturbance.length());
+  }
+  return news;
+}
+
+bool Alarm::follow_standing(const Input& in) {
+  bool news = false;
+  if (const std::optional<Cause> fault = standing_.check_sensors(in.elapsed)) {
+    Cause& first = episodes.state().event.cause_slots[0];
+    if (!triage.is_known(fault->channel) || fault->symptom == Symptom::missing) {
+      news = announce(fault, 0, in);
+    } else if (first.channel == fault->channel) {
+      first = *fault;
+    }
+  }
+  for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !in.held; ++c) {
+    const std::uint32_t length = standing_.check_reference(c, in.elapsed, in.age);
+    // With a model, what recurs is a fault each time.
+    if (length != 0 && !in.fitted) triage.note_return(c, length);
+  }
+  if (in.elapsed == 0) return news;
+
+  disturbance.age(in.elapsed);
+  triage.forget(in.elapsed);
+  const bool may_remind = !news && triage.may_remind(in.row);
+  return announce(standing_.check_wear(may_remind), 0, in) || news ||
+         (may_remind && standing_.any_held() &&
+          (announce(triage.find_worse(false), 0, in) || announce(triage.find_overdue(), 0, in)));
+}
+
+bool Alarm::needs_every_sample() const {
+  return !disturbance.idle() || standing_.needs_every_sample() ||
+         (episodes.open() && episodes.needs_every_sample(standing_.stands()));
+}
+
+}  // namespace tailwatch
