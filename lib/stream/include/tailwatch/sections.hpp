@@ -98,7 +98,7 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
     case Section::second_references:
       return 28 * channels;
     case Section::wear:
-      return 16 + 36 * channels;
+      return 16 + 32 * channels;
     case Section::disturbance:
       return 16;
     case Section::triage:

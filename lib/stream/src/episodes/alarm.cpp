@@ -81,7 +81,9 @@ bool Alarm::follow_disturbance(const Input& in) {
   }
 
   const Handling handling = disturbance.state().handling;
-  if (disturbance.length() >= Disturbance::lasting_length && handling != Handling::pending && !in.held &&
+  // A shift has lasted by the time that it shows.
+  const bool lasting = disturbance.length() >= Disturbance::lasting_length || (symptom == Symptom::shift && alarming);
+  if (lasting && handling != Handling::pending && !in.held &&
       (!in.frozen || handling == Handling::excused)) {
     if (handling == Handling::announced && !triage.is_known(c)) triage.paged(c) = standing_.healthy_spread(c);
     standing_.hold(c, symptom, reason_for(handling), disturbance.length());

@@ -31,7 +31,7 @@ class Relations {
     for (; Unit::width > 1 && from + 2 <= channels_; from += 2)
       subtract_some<2>(unit, levels, from, std::exchange(rest, residual_));
     for (; from != channels_; ++from) subtract_some<1>(unit, levels, from, std::exchange(rest, residual_));
-    if (partial) multiply(unit, residual_, usable_, residual_);
+    if (partial) fill_in(unit);
   }
   /// After the roles have changed.
   void find_usable(const float* gates);
@@ -56,6 +56,17 @@ class Relations {
   }
 
  private:
+  /// Lets its prediction stand in for each channel that was left out, so that no other's residual grows.
+  template <class Unit>
+  void fill_in(Unit unit) {
+    // Such a channel's residual is minus its prediction.
+    simd::for_lanes(unit, channels_, [&](auto at) { at.store(inputs_, at(residual_) - at(residual_) * at(related_)); });
+    for (std::size_t from = 0; from < channels_; ++from) {
+      if (magnitude_bits(inputs_[from]) == 0) continue;
+      simd::for_lanes(unit, channels_, [&](auto at) { at.store(residual_, at(residual_) + at(&weight(from, 0)) * inputs_[from]); });
+    }
+    multiply(unit, residual_, usable_, residual_);
+  }
   template <class Unit>
   const float* multiply(Unit unit, const float* values, const float* mask, float* product) const {
     simd::for_lanes(unit, channels_, [&](auto at) { at.store(product, at(values) * at(mask)); });

@@ -114,7 +114,7 @@ void SecondReferences::adapt(std::size_t c, std::uint32_t elapsed) {
 float SecondReferences::chance_offset(std::size_t c) const {
   if (in_.shift_gates == nullptr || !(in_.shift_gates[c] > 0 && in_.residual_gates[c] > 0)) return 1;
   const float of_residual = in_.shift_gates[c] / (sum_length * in_.residual_gates[c]);
-  if (channel_[c].by_residual != 0) return of_residual;
+  if (channel_[c].by_residual != 0) return of_residual / 2;
   return std::min(std::max(of_residual, least_offset * fast_sqrt(level_persistence(in_, c))), 1.F);
 }
 

@@ -21,9 +21,10 @@ constexpr float next_page_ratio = 3;
 
 /// The variance of levels that have a normal law.
 constexpr float level_variance = 0.3F;
-/// A channel wanders if its average and its slow average both keep much of that: if the product of their
-/// shares passes this.
-constexpr float wandering_share = 0.006F;
+/// A channel wanders if its slow average keeps this share of that, beside what independent values and a memory
+/// of a few samples would leave in it.
+constexpr float wandering_share = 0.06F;
+constexpr float brief_memory = 4;
 /// Deviations of its slow average that a wandering channel is allowed. A season is about
 /// ten times what a month of weather shows, and the allowance grows as a random walk's.
 constexpr float wandering_deviations = 12;
@@ -50,23 +51,19 @@ void Wear::take(std::size_t c, float mean, const Baselines& baselines, std::uint
     channel.unit = scale;
   }
   const auto samples = static_cast<float>(elapsed);
-  const float slow_memory = span() / 16;
   const auto rate = [samples](float memory) { return std::min(samples / memory, 1.F); };
   const float level = compress((mean - channel.reference) / channel.unit);
   channel.average +=
-      (level - channel.average) * rate(std::clamp(slow_memory, shortest_average, longest_average));
+      (level - channel.average) * rate(std::clamp(slow_memory(), shortest_average, longest_average));
   if (!learning) return;
 
   const float part = samples / (static_cast<float>(state_->learnt) + samples);
   // The baseline that it began from is worth some samples.
   channel.reference += level * channel.unit * std::min(part, rate(span() / 2));
   if (state_->planned == 0) channel.unit += (scale - channel.unit) * part;
-  channel.slow += (level - channel.slow) * rate(slow_memory);
+  channel.slow += (level - channel.slow) * rate(slow_memory());
   channel.record = std::max(channel.record, std::abs(channel.average));
-  channel.variance += (channel.average * channel.average - channel.variance) * part;
-  // Less what independent values would give, with room for chance.
-  const float slow_square = channel.slow * channel.slow - level_variance / slow_memory;
-  channel.slow_variance += (slow_square - channel.slow_variance) * part;
+  channel.slow_variance += (channel.slow * channel.slow - channel.slow_variance) * part;
 }
 
 void Wear::advance(std::uint32_t elapsed) {
@@ -94,7 +91,7 @@ void Wear::jump(std::size_t c, float value) {
 bool Wear::wanders(std::size_t c) const {
   const Channel& channel = channel_[c];
   if (channel.anchoring != Anchoring::learnt) return channel.anchoring == Anchoring::wandering;
-  return channel.variance * channel.slow_variance > wandering_share * level_variance * level_variance;
+  return channel.slow_variance > level_variance * (wandering_share + brief_memory / slow_memory());
 }
 
 float Wear::healthy_range(std::size_t c) const {
@@ -177,7 +174,7 @@ void Wear::merge(std::size_t c, const Wear& other, std::size_t source, float shi
   mine.record = compress(std::max(expand(mine.record) + part * std::abs(distance),
                                   expand(theirs.record) + (1 - part) * std::abs(distance)));
   mine.reference += part * distance * mine.unit;
-  for (const auto field : {&Channel::unit, &Channel::variance, &Channel::slow_variance})
+  for (const auto field : {&Channel::unit, &Channel::slow_variance})
     mine.*field += (theirs.*field - mine.*field) * part;
 }
 

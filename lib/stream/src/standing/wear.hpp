@@ -27,10 +27,9 @@ class Wear {
     float reference = 0;  ///< In the sensor's units, less the origin.
     float unit = 0;       ///< The healthy scale; 0 if the channel has no reference.
     float average = 0;
-    float record = 0;    ///< The largest size of the average in healthy samples,
-    float variance = 0;  ///< and its variance.
+    float record = 0;  ///< The largest size of the average in healthy samples.
     float slow = 0;      ///< An average over a sixteenth of the healthy samples,
-    float slow_variance = 0;
+    float slow_variance = 0;  ///< and its variance.
     float announced = 0;  ///< The size of the average at the latest page.
     Anchoring anchoring{};
     std::array<std::uint8_t, 3> unused{};
@@ -78,6 +77,7 @@ class Wear {
   /// How far the average is past `range`, in tolerances.
   [[nodiscard]] float excess(std::size_t c, float range, const Baselines& baselines) const;
   [[nodiscard]] float span() const;
+  [[nodiscard]] float slow_memory() const { return span() / 16; }
 
   State* state_;
   Channel* channel_;
