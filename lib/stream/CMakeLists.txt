@@ -1,6 +1,10 @@
 tailwatch_device_library(stream)
 target_include_directories(tailwatch_stream PRIVATE src)
 target_include_directories(tailwatch_stream SYSTEM PUBLIC $<BUILD_INTERFACE:${TAILWATCH_DEVICE_HEADERS}>)
+# Highway needs a format for half floats to be chosen on 32-bit Cortex-A, though none is used.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm" AND CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_compile_options(tailwatch_stream PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mfp16-format=ieee>)
+endif()
 # The file says why.
 set_source_files_properties(src/support/ring.cpp PROPERTIES COMPILE_OPTIONS -Os)
 

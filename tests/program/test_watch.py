@@ -105,7 +105,7 @@ def test_score_agrees_with_watch_and_is_empty_while_warming_up(tmp_path: Path) -
     rows.loc[2000:2020, "current"] -= 1
     path = save(tmp_path / "a.csv", rows)
     scores = table("score", path)
-    assert list(scores) == ["row", "time", "radius", "extreme", "rarity", "alarm"]
+    assert list(scores) == ["row", "time", "radius", "extreme", "rarity", "alarm", "health"]
     assert scores["rarity"][:255].isna().all() and scores["rarity"][256:].notna().all()
     onsets = list(scores["row"][scores["alarm"].diff() == 1])
     assert 2001 in onsets and onsets == [row for row, _ in opened(json_lines("watch", path))]
@@ -128,7 +128,7 @@ def test_fit_tells_a_series_from_shuffled_rows_and_states_its_cost(tmp_path: Pat
     for frame, features in (rows, "series"), (rows.drop(columns="time"), "series"), (shuffled, "rows"):
         model = json.loads(run("inspect", fitted(tmp_path, frame), "--json").stdout)
         assert model["features"] == features
-        assert 0 < model["ram_bytes"] < 16_000 and model["flash_bytes"] > 0
+        assert 0 < model["ram_bytes"] < 17_000 and model["flash_bytes"] > 0
     assert "too few rows" in run("fit", save(tmp_path / "few.csv", rows[:20]), "-o", tmp_path / "x", status=1).stderr
 
 
@@ -137,7 +137,7 @@ def test_fit_gives_the_best_monitor_that_fits_the_ram_and_says_what_it_left_out(
     faulty = plant(9, 600)
     faulty.loc[500, "pressure"] += 60
     taken, left_out = [], []
-    for kilobytes in (3, 4, 6, 64):
+    for kilobytes in (4, 5, 7, 64):
         said = run("fit", training, "-o", model, "--ram", f"{kilobytes}KB").stdout
         described = json.loads(run("inspect", model, "--json").stdout)
         taken.append(described["ram_bytes"])
@@ -145,8 +145,8 @@ def test_fit_gives_the_best_monitor_that_fits_the_ram_and_says_what_it_left_out(
         assert all(part in said for part in left_out[-1])
         assert taken[-1] <= 1024 * kilobytes
         assert 501 in dict(opened(json_lines("watch", save(tmp_path / "b.csv", faulty), "--model", model)))
-    assert taken == sorted(set(taken)) and taken[1] > 0.9 * 4096
-    assert "the noise feature" in left_out[1] and left_out[-1] == []
+    assert taken == sorted(set(taken)) and taken[0] > 0.9 * 4096
+    assert "the noise feature" in left_out[0] and left_out[-1] == []
     assert "the smallest takes" in run("fit", training, "-o", model, "--ram", "1KB", status=1).stderr
     assert "not a size" in run("fit", training, "-o", model, "--ram", "lots", status=2).stderr
 

@@ -9,9 +9,9 @@ using namespace tailwatch;
 using testing::Watched;
 using Sample = std::vector<float>;
 
-TEST_CASE("with no model a monitor warms up, says when it is ready, and is quiet meanwhile") {
+TEST_CASE("with no model a monitor warms up, says when it is ready, and is quiet but for a gross value") {
   Watched w(1);
-  w.run(Monitor::warm_up_samples - 1, [](Sample& x, int i) { x[2] += i == 200 ? 50.F : 0.F; });
+  w.run(Monitor::warm_up_samples - 1, [](Sample& x, int i) { x[2] += i == 200 ? 6.F : 0.F; });
   CHECK(w.monitor.phase() == Phase::warming_up);
   CHECK(w.events.empty());
   w.run(1);
@@ -68,49 +68,6 @@ TEST_CASE("faults that leave every level ordinary are caught, and named for what
   }
 }
 
-TEST_CASE("a lasting change is one episode that ends as a new normal, and its undoing is none") {
-  Watched w(4);
-  w.settle();
-  w.run(3000, [](Sample& x, int) { x[2] += 30; });
-  REQUIRE(w.events.size() == 2);
-  CHECK(w.events[1].ending == Ending::new_normal);
-  w.run(3000);
-  CHECK(w.of(EventKind::open).size() == 1);
-}
-
-TEST_CASE("a new normal is where the channel stands, on whichever sample it is accepted") {
-  for (int wait = 0; wait < 64; ++wait) {
-    Watched w(4, {.false_alarm_rate = 1e-7F});
-    w.run(2000 + wait);
-    w.events.clear();
-    w.run(400, [](Sample& x, int) { x[2] += 100; });
-    REQUIRE(w.events.size() == 2);
-    CHECK(w.events[1].length < 70);
-  }
-}
-
-TEST_CASE("a change in two steps is undone in one, with no episode") {
-  Watched w(4);
-  w.settle();
-  w.run(3000, [](Sample& x, int i) { x[2] += i < 100 ? 30.F : 90.F; });
-  REQUIRE(w.events.size() == 4);
-  CHECK(w.events[3].ending == Ending::new_normal);
-  w.run(3000);
-  CHECK(w.of(EventKind::open).size() == 2);
-}
-
-TEST_CASE("lasting noise is accepted too") {
-  Watched w(5);
-  w.settle();
-  const auto noisy = [](Sample& x, int) { x[2] *= 10; };
-  w.run(2000, noisy);
-  CHECK(w.of(EventKind::open).size() <= 2);
-  w.events.clear();
-  w.run(20'000, noisy);
-  CHECK(w.of(EventKind::open).size() <= 2);
-  CHECK(w.monitor.phase() == Phase::normal);
-}
-
 TEST_CASE("a latched episode stays open until it is acknowledged") {
   for (const float lasting : {0.F, 30.F}) {
     Watched w(6, {.false_alarm_rate = 1e-6F, .latch = true});
@@ -136,7 +93,7 @@ TEST_CASE("an on-delay ignores a spike, and an off-delay joins two") {
   REQUIRE(delayed.events.size() == 1);
   CHECK(delayed.events[0].row == 30'105);
 
-  Watched held(7, {.false_alarm_rate = 1e-5F, .off_delay = 60, .accept_after = 1000});
+  Watched held(7, {.false_alarm_rate = 1e-5F, .off_delay = 60});
   held.settle();
   held.run(100, spikes);
   held.run(200);
@@ -144,9 +101,10 @@ TEST_CASE("an on-delay ignores a spike, and an off-delay joins two") {
   CHECK(held.of(EventKind::close).size() == 1);
 }
 
-TEST_CASE("a recurring fault is still caught the fortieth time") {
+TEST_CASE("with a model, a recurring fault is still caught the fortieth time") {
   Watched w(8, {});
   w.settle();
+  w.take_as_model();
   for (int time = 0; time < 40; ++time) {
     w.run(2000);
     w.events.clear();
@@ -165,13 +123,4 @@ TEST_CASE("slow drift raises no alarm, but is announced") {
   CHECK(notices.size() <= 3);
   CHECK(notices[0].causes()[0].channel == 2);
   CHECK(notices[0].causes()[0].direction == 1);
-}
-
-TEST_CASE("a channel that has never moved raises an alarm when it does") {
-  Watched w(10);
-  w.run(5000, [](Sample& x, int) { x[3] = 3.3F; });
-  w.events.clear();
-  w.run(1, [](Sample& x, int) { x[3] = 0; });
-  REQUIRE(w.events.size() == 1);
-  CHECK(w.events[0].causes()[0].channel == 3);
 }

@@ -47,7 +47,7 @@ struct Measuring : Bench {
   [[nodiscard]] float size(FeatureId id, std::size_t c) const { return features.find(id)->traits.sizes[c]; }
 
   FrontEnd front_end{memory};
-  Expectation expectation{memory, front_end};
+  Expectation expectation{memory};
   FeatureBank features{memory, Resolver::everything.features, {}, front_end, expectation};
 };
 
@@ -75,7 +75,6 @@ TEST_CASE("the front end takes origins off, and lets the last value stand in for
   CHECK(front_end.values()[0] == 0.25F);
   for (int i = 0; i < 3; ++i) take(1e9, std::nan(""));
   CHECK(front_end.values()[1] == 7);
-  CHECK(front_end.present()[1] == 0);
   CHECK(front_end.missing(1) == 3);
   CHECK(is_missing(front_end.sample()[1]));
   take(1e9, double{infinity});
@@ -89,8 +88,9 @@ TEST_CASE("baselines find the mean of a normal law, and a scale that gives level
   testing::Plant plant(1);
   for (std::uint32_t age = 0; age < 20'000; ++age) {
     stages.take({500 + 3 * plant.noise()});
-    baselines.learn(stages.front_end, age, true);
-    baselines.follow(1, age);
+    baselines.move_origin(0, stages.front_end, baselines.learn(0, stages.front_end, age, true));
+    baselines.plan_moves(1, age);
+    baselines.move();
   }
   CHECK(std::abs(stages.front_end.origins()[0] + baselines.baseline(0) - 500) < 0.3F);
   CHECK(baselines[0].scale * mean_level == Approx(3 * std::sqrt(2 / std::numbers::pi)).epsilon(0.03));
@@ -104,7 +104,7 @@ TEST_CASE("relations learn the coefficients of a linear law") {
     const float a = 0.3F * plant.noise();
     const float b = 0.3F * plant.noise();
     stages.take({a, b, 0.5F * a - b + 0.01F * plant.noise()});
-    relations.learn(stages.features.signals().levels, stages.front_end.present(), age);
+    relations.learn(stages.features.signals().levels, age);
   }
   CHECK(relations.weight(0, 2) == Approx(0.5).epsilon(0.01));
   CHECK(relations.weight(1, 2) == Approx(-1).epsilon(0.01));
@@ -223,12 +223,60 @@ TEST_CASE("the schedule's ticks account for every sample") {
   CHECK(ticks == Approx(1000).epsilon(0.05));
 }
 
-TEST_CASE("an episode opens at the threshold, and closes a few quiet samples later") {
+TEST_CASE("a disturbance begins at the threshold, and once handled outlasts a few quiet samples") {
+  Bench bench({1});
+  Disturbance disturbance(bench.memory);
+  std::vector<std::uint32_t> lengths;
+  for (const float rarity : {3.9F, 4.F, 3.F, 1.F, 1.F, 1.F, 1.F}) {
+    disturbance.track(rarity, 4);
+    disturbance.state().handling = Disturbance::Handling::announced;
+    lengths.push_back(disturbance.length());
+  }
+  CHECK(lengths == std::vector<std::uint32_t>{0, 1, 2, 3, 4, 0, 0});
+}
+
+TEST_CASE("an episode closes after its off-delay, with the number of samples that were in alarm") {
   Bench bench({1});
   Episodes episodes(bench.memory);
-  std::vector<EventKind> events;
-  for (const float rarity : {3.9F, 4.F, 3.F, 1.F, 1.F, 1.F, 1.F})
-    events.push_back(episodes.step(rarity, 4, {}, events.size() + 1));
-  using enum EventKind;
-  CHECK(events == std::vector{none, open, none, none, none, close, none});
+  episodes.configure({.off_delay = 5}, 0);
+  CHECK(episodes.begin(4, 100).episode == 1);
+  std::uint64_t row = 101;
+  while (!episodes.recovers(row < 110, false, row)) ++row;
+  episodes.close(Ending::recovered, row);
+  CHECK(row == 115);
+  CHECK(episodes.state().event.length == 15);
+}
+
+TEST_CASE("a sensor is missing after four times its usual gap") {
+  Bench bench({1});
+  FrontEnd front_end(bench.memory);
+  SensorFaults sensors(bench.memory);
+  const auto gap_until_fault = [&](std::uint32_t longest, std::uint32_t experience) {
+    for (std::uint32_t i = 0; i <= longest; ++i) {
+      front_end.take(simd::Scalar(), std::span<const float>(std::array{i == 0 ? 1.F : not_a_number}));
+      if (sensors.check(0, front_end, 1, experience)) return i;
+    }
+    return std::uint32_t{0};
+  };
+  CHECK(gap_until_fault(50, 0) == 0);
+  CHECK(gap_until_fault(0, 0) == 0);
+  CHECK(gap_until_fault(1000, 1000) == 201);
+}
+
+TEST_CASE("wear tells a random walk from noise, and measures noise from its mean") {
+  Measuring stages(Shape::minimal(2));
+  const Baselines& baselines = stages.expectation.baselines;
+  Wear wear(stages.memory);
+  testing::Plant plant(6);
+  float walk = 0;
+  for (int i = 0; i < 10'000; ++i) {
+    wear.take(0, 0.55F * plant.noise(), baselines, 1, true);
+    wear.take(1, walk += 0.02F * plant.noise(), baselines, 1, true);
+    wear.advance(1);
+  }
+  wear.fix(true);
+  CHECK_FALSE(wear.wanders(0));
+  CHECK(wear.wanders(1));
+  for (int i = 0; i < 5000; ++i) wear.take(0, 5, baselines, 1, true);
+  CHECK(wear.average(0) == Approx(5).epsilon(0.01));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <cmath>
 #include <random>
 #include <vector>
@@ -75,6 +77,14 @@ struct Watched {
     events.clear();
   }
 
+  /// Begins again from a model of what has been learnt.
+  void take_as_model() {
+    start.resize(monitor.state().size());
+    Model model{.id = 1, .shape = monitor.shape()};
+    model.parts[static_cast<std::size_t>(Part::start)] = monitor.make_start(start);
+    REQUIRE(monitor.load(model) == Status::ok);
+  }
+
   [[nodiscard]] std::vector<Event> of(EventKind kind) const {
     std::vector<Event> found;
     for (const Event& event : events) {
@@ -83,9 +93,23 @@ struct Watched {
     return found;
   }
 
+  [[nodiscard]] std::size_t pages() const { return of(EventKind::open).size(); }
+  [[nodiscard]] bool in_alarm() const { return monitor.phase() == Phase::alarm; }
+  /// Whether one spike of this size in a channel opens an episode that names it, within a sample.
+  template <class Damage>
+  bool catches(std::size_t channel, float size, Damage damage) {
+    events.clear();
+    run(2, [&](std::vector<float>& x, int i) {
+      damage(x, i);
+      x[channel] += i == 0 ? size : 0;
+    });
+    return pages() == 1 && of(EventKind::open)[0].causes()[0].channel == channel;
+  }
+
   Plant plant;
   StaticMonitor<Plant::channels> monitor;
   std::vector<Event> events;
+  std::vector<std::byte> start;
 };
 
 }  // namespace tailwatch::testing

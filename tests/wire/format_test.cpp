@@ -43,8 +43,9 @@ TEST_CASE("a model comes back as it was stored, and its tables are used in place
 
 TEST_CASE("a state comes back as it was stored") {
   std::mt19937 random(3);
-  const StateFile state{
-      7, Shape::minimal(2), random_bytes(70000, random), {"a", "b"}, "site/1", {-5, {}, {1, -2}}, "note"};
+  const StateFile state{7,          Shape::minimal(2), random_bytes(70000, random),
+                        {"a", "b"}, "site/1",          {-5, {}, {1, 2, 3, 4, 5, -6}},
+                        "note"};
   const StateFile read = decode_state(encode(state), "s");
   CHECK(read.model_id == 7);
   CHECK(read.shape == state.shape);
@@ -54,7 +55,7 @@ TEST_CASE("a state comes back as it was stored") {
   CHECK(read.notes == "note");
   CHECK(read.clock.last_time == -5);
   CHECK_FALSE(read.clock.episode_time.has_value());
-  CHECK(read.clock.intervals == state.clock.intervals);
+  CHECK(read.clock.spacing == state.clock.spacing);
 }
 
 TEST_CASE("every flipped bit reads as damage, and every cut as a cut") {

@@ -53,15 +53,15 @@ const char* tailwatch_describe(tailwatch_status status);
 // Starting
 
 typedef struct {
-  uint64_t opaque[19 + 19 * sizeof(void*)];
+  uint64_t opaque[18 + 20 * sizeof(void*)];
 } tailwatch_monitor;
 
 /// Bytes that are enough for a monitor with no model. An exported model states its own need.
 #define TAILWATCH_MEMORY(channels)                                                                \
-  ((1400 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                            \
-    (channels) * (200 + 4 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
+  ((1600 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                            \
+    (channels) * (320 + 4 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
    8 * 8)
-#define TAILWATCH_MINIMAL_MEMORY(channels) (1024 + 400 * (channels))
+#define TAILWATCH_MINIMAL_MEMORY(channels) (1040 + 456 * (channels))
 // NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum.
 #define TAILWATCH_FEATURE_BYTES(name, type, id, version, sets, tails, floats) +((tails) == 0 ? 340 : 152)
 #define TAILWATCH_FEATURE_BYTES_PER_CHANNEL(name, type, id, version, sets, tails, floats) \
@@ -111,19 +111,24 @@ TAILWATCH_NEEDS_NANOPB TAILWATCH_MUST_CHECK tailwatch_status tailwatch_load_file
                                                                                  const void* file,
                                                                                  size_t size);
 
-/// Zero leaves a setting at its default.
+/// Zero leaves a setting at the model's value, or else at its default.
 typedef struct {
-  float sample_period;      ///< Seconds between samples.
-  float false_alarm_rate;   ///< Per sample.
-  float false_alarm_every;  ///< Seconds; needs a sample period.
-  uint16_t on_delay;        ///< Further unusual samples in a row before an episode opens.
-  uint16_t off_delay;       ///< The fewest quiet samples that close it.
-  uint16_t accept_after;    ///< Samples in alarm before a change is the new normal.
-  bool latch;               ///< Keep an episode open until it is acknowledged.
-  bool frozen;              ///< Learn nothing.
+  float sample_period;         ///< Seconds between samples.
+  float false_alarm_rate;      ///< Per sample.
+  float false_alarm_every;     ///< Seconds; needs a sample period.
+  uint16_t on_delay;           ///< Further unusual samples in a row before an episode opens.
+  uint16_t off_delay;          ///< The fewest quiet samples that close it.
+  uint32_t accept_after;       ///< Samples in alarm before a change is the new normal; by default, never.
+  bool latch;                  ///< Keep an episode open until it is acknowledged.
+  bool frozen;                 ///< Learn nothing.
+  float accept_after_seconds;  ///< In place of `accept_after`; needs a sample period.
 } tailwatch_settings;
 
 void tailwatch_configure(tailwatch_monitor* monitor, const tailwatch_settings* settings);
+
+typedef enum { TAILWATCH_AS_LEARNT, TAILWATCH_ANCHORED, TAILWATCH_WANDERING } tailwatch_anchoring;
+/// Says whether a slow departure of a channel is wear. Call it after starting, loading or restoring.
+void tailwatch_set_anchoring(tailwatch_monitor* monitor, size_t channel, tailwatch_anchoring anchoring);
 
 // Samples
 
@@ -134,7 +139,9 @@ enum {
   TAILWATCH_CLOSE,
   TAILWATCH_READY,
   TAILWATCH_DRIFT,
-  TAILWATCH_STALE
+  TAILWATCH_STALE,
+  TAILWATCH_ALIVE,
+  TAILWATCH_ROUTINE
 };
 
 typedef struct {
@@ -168,6 +175,10 @@ void tailwatch_acknowledge(tailwatch_monitor* monitor);
 void tailwatch_relearn(tailwatch_monitor* monitor);
 uint64_t tailwatch_rows(const tailwatch_monitor* monitor);
 
+/// 100 while the machine is as it was learnt, and falling as it departs: 50 is enough for an alarm to stand.
+float tailwatch_health(const tailwatch_monitor* monitor);
+float tailwatch_channel_health(const tailwatch_monitor* monitor, size_t channel);
+
 // Classes and predictions
 
 enum { TAILWATCH_NO_CLASSIFIER = -2, TAILWATCH_UNKNOWN_CLASS = -1 };
@@ -195,13 +206,16 @@ enum {
   TAILWATCH_STEP,
   TAILWATCH_SHIFT,
   TAILWATCH_NOISE,
-  TAILWATCH_STUCK
+  TAILWATCH_STUCK,
+  TAILWATCH_MISSING,
+  TAILWATCH_RAIL,
+  TAILWATCH_WEAR
 };
 
 typedef struct {
   uint16_t channel;
   uint8_t symptom;   ///< TAILWATCH_LEVEL and so on.
-  int8_t direction;  ///< 1 above what was expected, -1 below it, 0 for noise and stuck sensors.
+  int8_t direction;  ///< 1 above what was expected, -1 below it, 0 for noise, stuck and missing.
   float share;       ///< Its part of the evidence, from 0 to 1.
   float observed, expected;
 } tailwatch_cause;

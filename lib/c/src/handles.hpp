@@ -24,9 +24,10 @@ inline const Pipeline& pipeline_of(const tailwatch_monitor* monitor) {
 // C's constants are C++'s enumerations, in the same order.
 static_assert(TAILWATCH_STAGE_NOT_ENABLED == static_cast<int>(Status::stage_not_enabled));
 static_assert(TAILWATCH_ALARM == static_cast<int>(Phase::alarm));
-static_assert(TAILWATCH_STALE == static_cast<int>(EventKind::stale));
+static_assert(TAILWATCH_ROUTINE == static_cast<int>(EventKind::routine));
 static_assert(TAILWATCH_ACKNOWLEDGED == static_cast<int>(Ending::acknowledged));
-static_assert(TAILWATCH_STUCK == static_cast<int>(Symptom::stuck));
+static_assert(TAILWATCH_WEAR == static_cast<int>(Symptom::wear));
+static_assert(TAILWATCH_WANDERING == static_cast<int>(Anchoring::wandering));
 static_assert(TAILWATCH_NO_CLASSIFIER == Label::none && TAILWATCH_UNKNOWN_CLASS == Label::unknown);
 
 inline tailwatch_status to_c(Status status) { return static_cast<tailwatch_status>(status); }

@@ -43,6 +43,12 @@ void tailwatch_acknowledge(tailwatch_monitor* monitor) { pipeline_of(monitor).ac
 void tailwatch_relearn(tailwatch_monitor* monitor) { pipeline_of(monitor).relearn(); }
 uint64_t tailwatch_rows(const tailwatch_monitor* monitor) { return pipeline_of(monitor).rows(); }
 
+float tailwatch_health(const tailwatch_monitor* monitor) { return pipeline_of(monitor).health(); }
+
+float tailwatch_channel_health(const tailwatch_monitor* monitor, size_t channel) {
+  return pipeline_of(monitor).health(channel);
+}
+
 tailwatch_label tailwatch_classify(tailwatch_monitor* monitor, const float* sample) {
   return c_label(pipeline_of(monitor).label(one_sample(monitor, sample)));
 }

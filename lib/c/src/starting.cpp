@@ -54,5 +54,10 @@ void tailwatch_configure(tailwatch_monitor* monitor, const tailwatch_settings* s
                                   .off_delay = settings->off_delay,
                                   .accept_after = settings->accept_after,
                                   .latch = settings->latch,
-                                  .frozen = settings->frozen});
+                                  .frozen = settings->frozen,
+                                  .accept_after_seconds = settings->accept_after_seconds});
+}
+
+void tailwatch_set_anchoring(tailwatch_monitor* monitor, size_t channel, tailwatch_anchoring anchoring) {
+  pipeline_of(monitor).set_anchoring(channel, static_cast<Anchoring>(anchoring));
 }

@@ -99,6 +99,13 @@ void Detector::restore(const wire::StateFile& state, const std::string& name) {
   monitor_->restore(state, name);
 }
 
+void Detector::overrule(const Anchorings& anchorings) {
+  for (std::size_t c = 0; const Anchoring anchoring : anchorings.of(channels_)) {
+    if (anchoring != Anchoring::learnt) monitor().set_anchoring(c, anchoring);
+    ++c;
+  }
+}
+
 void Detector::add_channels(const std::vector<std::string>& names) {
   if (model_) throw DataError("a model's channels are fixed");
   Shape shape = monitor().shape();

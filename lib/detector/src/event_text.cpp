@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale", "alive"};
+constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale", "alive", "routine"};
 constexpr std::array ending_words{"none", "recovered", "new_normal", "acknowledged"};
 constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise",
                                    "stuck", "missing",  "rail", "wear"};
@@ -42,6 +42,17 @@ double sum_of(float origin, float offset) {
 
 Json time_json(const Time& time) { return time ? Json(to_string(time)) : Json(); }
 
+/// It was found by its length, and not by a sample's rarity.
+bool is_lasting_fault(const Event& event) {
+  return event.cause_count != 0 && event.cause_slots[0].symptom > Symptom::stuck;
+}
+
+/// A return period of more than a hundred times the history is a guess. No device has seen more than 2^25
+/// samples.
+bool is_beyond_history(const NamedEvent& named, double rarity) {
+  return rarity > std::log10(named.samples_seen != 0 ? named.samples_seen : TailView::max_horizon) + 2;
+}
+
 std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   const bool up = cause.direction > 0;
   const std::array<const char*, 9> phrases{
@@ -69,6 +80,11 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
     return fmt::format("{} has drifted {} from {} to {}", name, up ? "up" : "down", shown(expected),
                        shown(observed));
   }
+  if (named.event.kind == EventKind::alive)
+    return fmt::format("{} had always read {}, and now reads {}", name, shown(expected), shown(observed));
+  if (cause.symptom == Symptom::wear)
+    return fmt::format("{} {} from {} to {}", name, word_for(phrases, cause.symptom), shown(expected),
+                       shown(observed));
   if (cause.symptom == Symptom::stuck) return fmt::format("{} is stuck at {}", name, shown(observed));
   return fmt::format("{} {}: {}, expected about {}", name, word_for(phrases, cause.symptom), shown(observed),
                      shown(expected));
@@ -92,7 +108,11 @@ NamedEvent last_event(const Detector& detector, std::string_view stream) {
                    {},
                    detector.sample_period(),
                    {}};
-  named.samples_seen = monitor.calibration_samples();
+  // The calibration begins part of the way through warm-up.
+  named.samples_seen = std::max(monitor.calibration_samples(),
+                                detector.model() ? 0
+                                                 : static_cast<std::uint32_t>(std::min<std::uint64_t>(
+                                                       monitor.rows() - 1, Monitor::warm_up_samples)));
   if (detector.model()) named.classes = detector.model()->classes;
   if (named.event.kind == EventKind::close) named.opened = detector.episode_time();
   for (std::size_t age = monitor.shape().history; named.event.kind == EventKind::open && age-- > 0;) {
@@ -151,25 +171,33 @@ std::string to_text(const NamedEvent& named) {
   std::string text = named.time ? fmt::format("{} (row {})", to_string(named.time), event.row)
                                 : fmt::format("row {}", event.row);
   if (!named.stream.empty()) text += fmt::format(" [{}]", printable(named.stream));
-  const std::string period = how_rare(named, event.rarity);
+  std::string words = chance_words(named, event.rarity);
+  if (!is_lasting_fault(event)) words += fmt::format(" (rarity {:.1f})", event.rarity);
   switch (event.kind) {
     case EventKind::open:
-      text += fmt::format("  ALARM {}: by chance, {} (rarity {:.1f})", event.episode, period, event.rarity);
+      text += fmt::format("  ALARM {}: {}", event.episode, words);
       break;
     case EventKind::close: {
       constexpr std::array endings{"over", "back to normal", "accepted as the new normal", "acknowledged"};
       const double seconds = named.time && named.opened ? seconds_between(named.opened, named.time) : 0;
-      text += fmt::format("  alarm {} ended after {} sample{}{}: {}. At its peak, {} (rarity {:.1f})",
-                          event.episode, event.length, event.length == 1 ? "" : "s",
+      text += fmt::format("  alarm {} ended after {} sample{}{}: {}", event.episode, event.length,
+                          event.length == 1 ? "" : "s",
                           seconds > 0 ? fmt::format(" ({})", describe_duration(seconds)) : "",
-                          word_for(endings, event.ending), period, event.rarity);
+                          word_for(endings, event.ending));
+      if (!is_lasting_fault(event)) text += ". At its peak, " + words;
       break;
     }
     case EventKind::drift:
-      text += "  slow drift, which raises no alarm: check for wear";
+      text += "  slow drift, which is not enough for an alarm";
       break;
     case EventKind::stale:
       text += "  the model is stale: recent extremes lie in directions that it does not know; fit it again";
+      break;
+    case EventKind::routine:
+      text += "  this has come and gone so often that it is taken as routine, and raises no more alarms";
+      break;
+    case EventKind::alive:
+      text += "  a channel has come alive, and is warming up";
       break;
     default:
       text += "  warmed up, and watching";
@@ -185,11 +213,21 @@ std::string to_text(const NamedEvent& named) {
 }
 
 std::string how_rare(const NamedEvent& named, double rarity) {
-  std::string text = return_period(rarity, named.sample_period);
-  if (named.samples_seen != 0 && rarity > std::log10(named.samples_seen) + 2)
-    text += fmt::format(", going by only {} samples", fmt::group_digits(named.samples_seen));
-  return text;
+  if (is_lasting_fault(named.event)) return "a lasting fault";
+  if (!is_beyond_history(named, rarity)) return return_period(rarity, named.sample_period);
+  if (named.samples_seen == 0) return "far beyond anything in its history";
+  return fmt::format("far beyond anything in {} of history",
+                     named.sample_period > 0
+                         ? describe_duration(named.samples_seen * named.sample_period)
+                         : fmt::format("{} samples", fmt::group_digits(named.samples_seen)));
 }
+
+std::string chance_words(const NamedEvent& named, double rarity) {
+  const bool by_chance = !is_lasting_fault(named.event) && !is_beyond_history(named, rarity);
+  return (by_chance ? "by chance, " : "") + how_rare(named, rarity);
+}
+
+double rounded_health(float health) { return rounded(health, 10); }
 
 std::string return_period(double rarity, double sample_period) {
   const double samples = std::pow(10, rarity);

@@ -109,6 +109,7 @@ Description describe_state(const wire::StateFile& state, const std::string& name
       {"rows", monitor.rows()},
       {"phase", phases.at(static_cast<std::size_t>(monitor.phase()))},
       {"episodes", monitor.episodes()},
+      {"health", rounded_health(monitor.health())},
       {"features", features_word(state.shape)},
       {"model", state.model_id != 0 ? Description(fmt::format("{:08x}", state.model_id)) : Description()},
       {"calibration_samples", monitor.calibration_samples()},
@@ -120,6 +121,7 @@ Description describe_state(const wire::StateFile& state, const std::string& name
   for (std::size_t c = 0; c < shares.size(); ++c) {
     json["channels"].push_back(
         {{"name", c < state.channels.size() ? state.channels[c] : fmt::format("c{}", c + 1)},
+         {"health", rounded_health(monitor.health(c))},
          {"share_of_extremes", std::round(shares[c] * 1e3) / 1e3}});
   }
   return json;
@@ -140,6 +142,9 @@ std::string model_summary(const Description& model) {
   fact("Not watched", "/healthy_behaviour/not_watched_for_lack_of_values", ", for lack of values");
   fact("Healthy", "/healthy_behaviour/learnt_from");
   fact("Set aside", "/healthy_behaviour/set_aside_as_faults", ", as faults");
+  fact("Error codes", "/healthy_behaviour/error_codes", ", not learnt");
+  fact("Wandering", "/healthy_behaviour/wandering", "; a slow change there is not taken for wear");
+  fact("Alarms", "/alarm_options");
   fact("Left out", "/healthy_behaviour/left_out_to_fit_ram");
   fact("Score", "/anomaly_score/method");
   fact("Classes", "/classes");

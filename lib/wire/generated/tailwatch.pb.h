@@ -24,7 +24,9 @@ typedef enum _tailwatch_wire_EventKind {
     tailwatch_wire_EventKind_EVENT_KIND_READY = 3,
     tailwatch_wire_EventKind_EVENT_KIND_DRIFT = 4,
     tailwatch_wire_EventKind_EVENT_KIND_STALE = 5,
-    tailwatch_wire_EventKind_EVENT_KIND_ALIVE = 6 /* From version 2 of events. */
+    /* From version 2 of events. */
+    tailwatch_wire_EventKind_EVENT_KIND_ALIVE = 6,
+    tailwatch_wire_EventKind_EVENT_KIND_ROUTINE = 7
 } tailwatch_wire_EventKind;
 
 typedef enum _tailwatch_wire_Ending {
@@ -162,8 +164,8 @@ extern "C" {
 #define _tailwatch_wire_FileKind_ARRAYSIZE ((tailwatch_wire_FileKind)(tailwatch_wire_FileKind_FILE_KIND_EVENT+1))
 
 #define _tailwatch_wire_EventKind_MIN tailwatch_wire_EventKind_EVENT_KIND_NONE
-#define _tailwatch_wire_EventKind_MAX tailwatch_wire_EventKind_EVENT_KIND_ALIVE
-#define _tailwatch_wire_EventKind_ARRAYSIZE ((tailwatch_wire_EventKind)(tailwatch_wire_EventKind_EVENT_KIND_ALIVE+1))
+#define _tailwatch_wire_EventKind_MAX tailwatch_wire_EventKind_EVENT_KIND_ROUTINE
+#define _tailwatch_wire_EventKind_ARRAYSIZE ((tailwatch_wire_EventKind)(tailwatch_wire_EventKind_EVENT_KIND_ROUTINE+1))
 
 #define _tailwatch_wire_Ending_MIN tailwatch_wire_Ending_ENDING_NONE
 #define _tailwatch_wire_Ending_MAX tailwatch_wire_Ending_ENDING_ACKNOWLEDGED

@@ -18,6 +18,7 @@ cli::Command export_model();
 cli::Command decode();
 cli::Command merge();
 cli::Command gateway();
+cli::Command acknowledge();
 
 /// Every command, in the order of the help.
 std::vector<cli::Command> all();

@@ -32,7 +32,7 @@ struct FitOptions {
   bool minimal = false;
   bool json = false;
   Training training;
-  session::SettingsOptions rates;
+  session::SettingsOptions settings;
   table::Options table;
   std::vector<FitStage> stages;
 };
@@ -74,12 +74,23 @@ std::size_t parse_size(const std::string& text) {
   return static_cast<std::size_t>(count * factor);
 }
 
+nlohmann::ordered_json describe_alarm_options(const session::SettingsOptions& options) {
+  nlohmann::ordered_json kept;
+  if (options.on_delay != 0) kept["on_delay"] = options.on_delay;
+  if (options.off_delay != 0) kept["off_delay"] = options.off_delay;
+  if (!options.accept_after.empty()) kept["accept_after"] = options.accept_after;
+  if (options.latch) kept["latch"] = true;
+  return kept;
+}
+
 void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& healthy,
                  wire::ModelFile& model) {
   const Training& training = options.training;
   fit::NormalOptions normal{.minimal = options.minimal,
                             .ram = options.ram.empty() ? 0 : parse_size(options.ram),
                             .timed = model.sample_period > 0,
+                            .alarm = session::to_settings(options.settings),
+                            .anchoring = options.settings.anchorings.of(training.channels),
                             .seed = training.seed,
                             .progress = training.progress};
   if (!options.features.empty()) {
@@ -104,6 +115,12 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
     if (learnt.col(static_cast<Eigen::Index>(c)).array().isFinite().any()) continue;
     fact["not_watched_for_lack_of_values"].push_back(training.channels[c]);
   }
+  for (const fit::ErrorCode& code : summary.error_codes) {
+    fact["error_codes"].push_back(
+        fmt::format("{:.7g} in {} ({} row{})", double{training.origins[code.channel]} + code.value,
+                    training.channels[code.channel], code.rows, code.rows == 1 ? "" : "s"));
+  }
+  for (const std::size_t c : summary.wandering) fact["wandering"].push_back(training.channels[c]);
   if (!summary.left_out.empty()) fact["left_out_to_fit_ram"] = summary.left_out;
   if (summary.cells != 0) {
     fact["mv_set"] =
@@ -112,10 +129,12 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
   }
   if (summary.modes != 0) fact["modes"] = summary.modes;
   model.facts.insert(model.facts.begin(), {"healthy_behaviour", detector::json_line(fact)});
+  if (const auto kept = describe_alarm_options(options.settings); !kept.empty())
+    model.facts.push_back({"alarm_options", detector::json_line(kept)});
 }
 
 void run_fit(FitOptions& options) {
-  const Settings settings = session::to_settings(options.rates);
+  const Settings settings = session::to_settings(options.settings);
   const OutputFile file(options.output, OutputFile::Kind::model, {options.input});
   require_applies(!options.healthy.empty(), !options.training.label.empty(), "--healthy", "--label");
 
@@ -130,10 +149,10 @@ void run_fit(FitOptions& options) {
   model.rows = static_cast<std::uint64_t>(training.rows.rows());
   model.sample_period = settings.sample_period > 0 ? settings.sample_period : static_cast<float>(period);
   model.false_alarm_rate = settings.false_alarm_rate;
-  if (settings.false_alarm_every > 0) {
-    if (model.sample_period == 0) throw cli::UsageError(session::period_needed);
+  session::require_period(settings, model.sample_period > 0);
+  options.settings.anchorings.require_among(training.channels);
+  if (settings.false_alarm_every > 0)
     model.false_alarm_rate = std::min(model.sample_period / settings.false_alarm_every, 0.5F);
-  }
   fit::TableWriter origins;
   origins.array(training.origins);
   model[Part::origins] = origins.finish();
@@ -193,7 +212,7 @@ cli::Command fit() {
        {"--seed", &training.seed, "N", "Seeds every random choice (default: 1)"},
        {"--json", &options->json, "", "Describe the model as JSON"}},
       [options] { run_fit(*options); }};
-  cli::append(command.options, session::rate_options(options->rates));
+  cli::append(command.options, session::alarm_options(options->settings));
   for (const FitStage& stage : options->stages) cli::append(command.options, stage.options);
   cli::append(command.options, table::command_options(options->table));
   return command;

@@ -60,22 +60,41 @@ class ModelColumns {
   std::string cells_;
 };
 
-void run_score(const session::SessionOptions& options) {
+struct ScoreOptions {
+  session::SessionOptions session;
+  bool channel_health = false;
+};
+
+/// With digits enough to follow a health that is far down.
+char* write_health(char* at, float health) {
+  if (health == 100) return std::copy_n(",100", 4, at);
+  return fmt::format_to(at, FMT_COMPILE(",{}"), std::round(health * 1000) / 1000);
+}
+
+void run_score(const ScoreOptions& all) {
+  const session::SessionOptions& options = all.session;
   cli::Output output;
   session::Session session(options, output);
   ModelColumns columns(session);
   const bool streams = !options.table.stream_by.empty() && options.table.stream.empty();
-  output.print("row,time,radius,extreme,rarity,alarm{}{}\n", columns.header(), streams ? ",stream" : "");
+  const std::size_t own_columns =
+      all.channel_health && session.monitored() ? session.reader().channels().size() : 0;
+  output.print("row,time,radius,extreme,rarity,alarm{}{},health", columns.header(), streams ? ",stream" : "");
+  for (std::size_t c = 0; c < own_columns; ++c)
+    output.write("," + table::csv_text("health_" + session.reader().channels()[c]));
+  output.write("\n");
 
   std::uint64_t number = 0;
   while (const table::Row* row = session.next()) {
     Score score;
     score.radius = score.rarity = std::nanf("");
+    const Monitor* monitor = nullptr;
     ++number;
     if (session.monitored()) {
       detector::Detector& detector = session.detector_for(*row);
       score = detector.score(row->values, row->time);
-      if (!streams) number = detector.monitor().rows();
+      monitor = &detector.monitor();
+      if (!streams) number = monitor->rows();
     }
     const std::string_view more = columns.cells(row->values, score.extreme);
 
@@ -93,7 +112,13 @@ void run_score(const session::SessionOptions& options) {
     output.write({line.data(), end});
     output.write(more);
     if (streams) output.write("," + table::csv_text(row->stream));
-    output.write("\n");
+    const bool known = monitor != nullptr && score.phase != Phase::warming_up;
+    for (std::size_t i = 0; i <= own_columns; ++i) {
+      end = known ? write_health(line.data(), i == 0 ? monitor->health() : monitor->health(i - 1))
+                  : std::copy_n(",", 1, line.data());
+      if (i == own_columns) *end++ = '\n';
+      output.write({line.data(), end});
+    }
   }
   session.finish();
 }
@@ -101,10 +126,13 @@ void run_score(const session::SessionOptions& options) {
 }  // namespace
 
 cli::Command score() {
-  const auto options = std::make_shared<session::SessionOptions>();
-  return {"score", "Write each sample's radius, rarity and alarm as CSV",
-          "  tailwatch score recording.csv --model pump.twm > scores.csv",
-          session::command_options(*options, true), [options] { run_score(*options); }};
+  const auto options = std::make_shared<ScoreOptions>();
+  cli::Command command{"score", "Write each sample's radius, rarity, alarm and health as CSV",
+                       "  tailwatch score recording.csv --model pump.twm > scores.csv",
+                       session::command_options(options->session, true), [options] { run_score(*options); }};
+  command.options.push_back(
+      {"--channel-health", &options->channel_health, "", "Also write each channel's health"});
+  return command;
 }
 
 }  // namespace tailwatch::commands

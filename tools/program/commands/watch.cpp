@@ -8,6 +8,7 @@
 #include "session/session.hpp"
 #include "tailwatch/detector/event_text.hpp"
 #include "tailwatch/detector/line_protocol.hpp"
+#include "tailwatch/detector/words.hpp"
 
 namespace tailwatch::commands {
 namespace {
@@ -36,6 +37,7 @@ class Watch {
       detector::Detector& detector = session_.detector_for(*row);
       if (rows_++ == 0) begin(detector);
       const Verdict verdict = detector.push(row->values, row->time);
+      if (detector.gap() > 0) tell_of_gap(detector, row->stream);
       if (verdict.event != EventKind::none) print(detector::last_event(detector, row->stream));
       // By then the rows' own times have settled the sample period.
       if (!announced && verdict.phase != Phase::warming_up && rows_ > 16) {
@@ -53,9 +55,9 @@ class Watch {
   void begin(detector::Detector& detector) {
     if (options_.acknowledge) detector.monitor().acknowledge();
     if (detector.monitor().phase() == Phase::warming_up) {
-      tell(fmt::format("Warming up on {} channel{}: with no model, the first {} samples raise no alarm.",
-                       detector.channels().size(), detector.channels().size() == 1 ? "" : "s",
-                       Monitor::warm_up_samples));
+      tell(fmt::format(
+          "Warming up on {} channel{}: with no model, only a gross value alarms in the first {} samples.",
+          detector.channels().size(), detector.channels().size() == 1 ? "" : "s", Monitor::warm_up_samples));
     }
   }
 
@@ -63,6 +65,15 @@ class Watch {
   void tell(std::string_view message) {
     output_.flush();
     cli::tell(message);
+  }
+
+  void tell_of_gap(const detector::Detector& detector, std::string_view stream) {
+    constexpr std::uint64_t most_told = 10;
+    if (++gaps_ > most_told) return;
+    tell(fmt::format("{} (row {}){}  nothing was watched in the {} before this row",
+                     to_string(detector.last_time()), detector.monitor().rows(),
+                     stream.empty() ? "" : fmt::format(" [{}]", printable(stream)),
+                     describe_duration(detector.gap())));
   }
 
   void print(const detector::NamedEvent& named) {
@@ -84,6 +95,7 @@ class Watch {
     }
     std::string text = fmt::format("{} samples, {} episode{}", fmt::group_digits(rows_), episodes_,
                                    episodes_ == 1 ? "" : "s");
+    if (gaps_ != 0) text += fmt::format(", {} gap{}", gaps_, gaps_ == 1 ? "" : "s");
     const bool many = session_.detectors().size() > 1;
     if (alarmed != 0) text += many ? fmt::format(", {} streams in alarm", alarmed) : ", still in alarm";
     if (warming != 0) text += many ? fmt::format(", {} streams warming up", warming) : ", still warming up";
@@ -104,6 +116,7 @@ class Watch {
   std::string format_;
   std::uint64_t rows_ = 0;
   std::uint64_t episodes_ = 0;
+  std::uint64_t gaps_ = 0;
   std::chrono::steady_clock::time_point shown_;
 };
 
@@ -125,7 +138,7 @@ cli::Command watch() {
                 false,
                 {"text", "json", "line"}},
                {"--notices", &options->notices, "",
-                "Write ready, drift and stale notices among the events, not as messages"},
+                "Write notices, such as ready and drift, among the events, not as messages"},
                {"--acknowledge", &options->acknowledge, "", "Close the episode that --state holds open"}});
   return command;
 }

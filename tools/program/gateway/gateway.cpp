@@ -16,6 +16,7 @@
 #include "gateway/metrics_server.hpp"
 #include "gateway/outbox.hpp"
 #include "gateway/receipts.hpp"
+#include "gateway/requests.hpp"
 #include "mqtt/topic.hpp"
 
 namespace tailwatch::gateway {
@@ -67,6 +68,7 @@ class Gateway {
   Config config_;
   Tally tally_;
   StateFolder folder_{config_.state};
+  Requests requests_{config_.state};
   Messages messages_{config_.prefix, config_.name.empty() ? folder_.gateway_name() : config_.name,
                      config_.discovery};
   Journal journal_{folder_.journal(), tally_};
@@ -141,7 +143,9 @@ void Gateway::recover() {
   });
   load_streams();
   journal_.read([this](const Record& record) {
-    if (record.kind == Record::Kind::message || record.kind == Record::Kind::timeout) streams_.apply(record);
+    using enum Record::Kind;
+    if (record.kind == message || record.kind == timeout || record.kind == acknowledged)
+      streams_.apply(record);
   });
   outbox_.end_recovery();
   if (!streams_.all().empty() || outbox_.size() != 0) {
@@ -194,6 +198,11 @@ void Gateway::keep_time(double now, bool drained) {
   if (link_.connection() != nullptr) streams_.check_silence(now, link_.connected_since());
   if (streams_.refresh_models()) checkpoints_.request();
   if (metrics_) metrics_->serve();
+  try {
+    requests_.serve([this](const std::string& stream) { return streams_.acknowledge(stream, journal_); });
+  } catch (const std::runtime_error& error) {
+    tally_.fault(Fault::state, fmt::format("cannot answer a request: {}", error.what()));
+  }
 }
 
 bool Gateway::turn(std::chrono::milliseconds longest_wait) {

@@ -100,7 +100,8 @@ void Journal::add(const Record& record) {
   frame_ += record.topic;
   frame_ += '\0';
   frame_ += record.payload;
-  needs_sync_ = needs_sync_ || record.kind == Record::Kind::outgoing;
+  needs_sync_ =
+      needs_sync_ || record.kind == Record::Kind::outgoing || record.kind == Record::Kind::acknowledged;
 }
 
 void Journal::write_frame(File& file) {

@@ -16,12 +16,13 @@ namespace tailwatch::gateway {
 
 struct Record {
   enum class Kind : std::uint8_t {
-    message,    ///< From the broker. `number` is its position, `stamp` its arrival.
-    timeout,    ///< The stream named `topic` stopped waiting for its siblings, at position `number`.
-    outgoing,   ///< For the broker. `stamp` identifies its content; `id` is 1 if it is to be retained.
-    delivered,  ///< The outgoing record of this `number` needs no more sending.
-    receipts,   ///< `Receipts::save`.
-    confirmed,  ///< Only the last `number` receipts are still needed.
+    message,       ///< From the broker. `number` is its position, `stamp` its arrival.
+    timeout,       ///< The stream named `topic` stopped waiting for its siblings, at position `number`.
+    outgoing,      ///< For the broker. `stamp` identifies its content; `id` is 1 if it is to be retained.
+    delivered,     ///< The outgoing record of this `number` needs no more sending.
+    receipts,      ///< `Receipts::save`.
+    confirmed,     ///< Only the last `number` receipts are still needed.
+    acknowledged,  ///< The alarm of the stream named `topic` was, from a shell, at position `number`.
   };
 
   Kind kind = Kind::message;

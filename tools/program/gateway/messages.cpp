@@ -51,7 +51,8 @@ Outgoing Messages::event(std::string_view topic, std::string_view stream, const 
           detector::json_line(json), false, stable_hash(id)};
 }
 
-Outgoing Messages::status(std::string_view stream, Condition condition, std::string_view open_event) const {
+Outgoing Messages::status(std::string_view stream, Condition condition, std::string_view open_event,
+                          const detector::Detector* measured) const {
   ordered_json json{{"source", "tailwatch"},
                     {"stream", stream},
                     {"status", condition_names[static_cast<std::size_t>(condition)]},
@@ -59,6 +60,11 @@ Outgoing Messages::status(std::string_view stream, Condition condition, std::str
   const auto opened = ordered_json::parse(open_event, nullptr, false);
   for (const char* key : {"episode", "time", "rarity", "class", "channels"}) {
     if (opened.contains(key)) json[key] = opened[key];
+  }
+  if (measured != nullptr) {
+    json["health"] = detector::rounded_health(measured->monitor().health());
+    for (std::size_t c = 0; const std::string& channel : measured->channels())
+      json["channel_health"][channel] = detector::rounded_health(measured->monitor().health(c++));
   }
   return {fmt::format("{}/status/{}", prefix, stream), detector::json_line(json), true};
 }

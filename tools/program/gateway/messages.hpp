@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tailwatch/detector/detector.hpp"
+
 namespace tailwatch::gateway {
 
 struct Outgoing {
@@ -35,9 +37,10 @@ struct Messages {
   /// `salt` tells apart events of one stream that have the same row and kind.
   [[nodiscard]] Outgoing event(std::string_view topic, std::string_view stream,
                                const nlohmann::ordered_json& event, std::uint64_t salt) const;
-  /// `open_event` is the JSON of the event that opened the present episode, if there is one.
-  [[nodiscard]] Outgoing status(std::string_view stream, Condition condition,
-                                std::string_view open_event) const;
+  /// `open_event` is the JSON of the event that opened the present episode, if there is one. `measured`
+  /// gives the health, if that is known.
+  [[nodiscard]] Outgoing status(std::string_view stream, Condition condition, std::string_view open_event,
+                                const detector::Detector* measured = nullptr) const;
   /// Describes a stream to Home Assistant; empty if that is off.
   [[nodiscard]] std::vector<Outgoing> introductions(std::string_view stream) const;
 };

@@ -69,6 +69,7 @@ Rule to_rule(const std::vector<std::string>& filters, const StreamOptions& strea
   Rule rule;
   rule.filters = filters;
   rule.settings = session::to_settings(stream.alarms);
+  rule.anchorings = stream.alarms.anchorings;
   if (rule.settings.false_alarm_rate == 0 && rule.settings.false_alarm_every == 0) {
     rule.settings.false_alarm_every = default_false_alarm_every;
   }

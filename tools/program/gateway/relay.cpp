@@ -42,7 +42,7 @@ void relay_event(std::string_view topic, std::string_view payload, std::int64_t 
   if (around.show) around.show(named);
 
   const EventKind kind = received.event.kind;
-  if (kind == EventKind::drift || kind == EventKind::stale) return;
+  if (kind > EventKind::ready) return;
   std::vector<Outgoing> retained = around.messages.introductions(topic);
   retained.push_back(kind == EventKind::open
                          ? around.messages.status(topic, Condition::alarm, detector::json_line(json))

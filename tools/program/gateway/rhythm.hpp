@@ -5,8 +5,7 @@
 namespace tailwatch::gateway {
 
 /// How often a stream is heard. Messages come in bursts and after delays that say nothing of the device, so
-/// the period is a long mean, where a recording's is the median of its first few intervals. Times are
-/// seconds.
+/// the period is a long mean. Times are seconds.
 struct Rhythm {
   std::int64_t last_arrival = 0;  ///< Nanoseconds since 1970.
   double longest_wait = 0;        ///< Between messages; it fades.

@@ -18,6 +18,7 @@ namespace tailwatch::gateway {
 struct Rule {
   std::vector<std::string> filters;
   Settings settings;
+  detector::Anchorings anchorings;
   std::vector<std::string> channels;
   std::vector<std::string> ignore;
   std::vector<double> missing;

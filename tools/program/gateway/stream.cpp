@@ -124,6 +124,7 @@ void Stream::fit_to_channels() {
   joined_ =
       static_cast<std::size_t>(std::ranges::count_if(notes_.sample, [](double x) { return !std::isnan(x); }));
   join_deadline_ = steady_seconds() + rule_->join_window;
+  detector_->overrule(rule_->anchorings);
   apply_period();
 }
 
@@ -305,6 +306,20 @@ Condition Stream::condition() const {
   return phase == Phase::alarm ? Condition::alarm : Condition::normal;
 }
 
-Outgoing Stream::status() const { return around_.messages.status(name_, condition(), notes_.open_event); }
+bool Stream::note_health() {
+  // Health moves slowly, and a broker should not get a status for each sample.
+  constexpr std::uint64_t rows_between = 16;
+  constexpr float least_move = 0.05F;
+  if (notes_.rows % rows_between != 0) return false;
+  const float health = detector_->monitor().health();
+  if (std::abs(health - noted_health_) <= least_move * noted_health_) return false;
+  noted_health_ = health;
+  return true;
+}
+
+Outgoing Stream::status() const {
+  const bool known = detector_->monitor().phase() != Phase::warming_up;
+  return around_.messages.status(name_, condition(), notes_.open_event, known ? detector_.get() : nullptr);
+}
 
 }  // namespace tailwatch::gateway

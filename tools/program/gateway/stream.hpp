@@ -57,6 +57,11 @@ class Stream {
   /// False until a reading has had a channel to watch.
   [[nodiscard]] bool started() const { return detector_ != nullptr; }
   [[nodiscard]] Condition condition() const;
+  /// Also while it is silent.
+  [[nodiscard]] bool in_alarm() const { return detector_->monitor().phase() == Phase::alarm; }
+  [[nodiscard]] const detector::Detector& detector() const { return *detector_; }
+  /// True if its health has moved by enough for a new status.
+  bool note_health();
   [[nodiscard]] Outgoing status() const;
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] StreamNotes& notes() { return notes_; }
@@ -98,6 +103,7 @@ class Stream {
   std::vector<std::string> left_out_;  ///< Incidental fields, until the first sample.
   double join_deadline_ = 0;
   double heard_ = 0;
+  float noted_health_ = 100;
   std::string name_;
   StreamNotes notes_;
 };

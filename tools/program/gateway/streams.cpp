@@ -48,7 +48,11 @@ bool Streams::apply(const Record& record) {
   Stream* stream = find(record.topic);
   if (stream == nullptr || stream->notes().position >= record.number) return false;
   stream->notes().position = record.number;
-  if (stream->is_joining()) stream->finish_sample();
+  if (record.kind == Record::Kind::acknowledged) {
+    stream->acknowledge();
+  } else if (stream->is_joining()) {
+    stream->finish_sample();
+  }
   stream->unsaved = true;
   touch(*stream);
   return true;
@@ -186,9 +190,10 @@ Stream* Streams::create(std::string_view name, StreamNotes&& notes, const Rule& 
 void Streams::touch(Stream& stream) {
   if (stream.is_joining() && !std::exchange(stream.in_joining_list, true)) joining_.push_back(&stream);
   const std::pair status(stream.condition(), stream.notes().episodes);
-  if (std::exchange(stream.announced, status) != status && !std::exchange(stream.status_queued, true)) {
+  const bool health_moved = stream.note_health();
+  if ((std::exchange(stream.announced, status) != status || health_moved) &&
+      !std::exchange(stream.status_queued, true))
     changed.push_back(stream.name());
-  }
 }
 
 bool Streams::apply_command(std::string_view name, const Record& record) {
@@ -245,6 +250,18 @@ void Streams::finish_overdue(double now, Journal& journal) {
     stream->in_joining_list = stream->is_joining();
     return !stream->in_joining_list;
   });
+}
+
+std::string Streams::acknowledge(const std::string& name, Journal& journal) {
+  const Stream* const stream = find(name);
+  if (stream == nullptr) return printable(fmt::format("the gateway has no stream '{}'", name));
+  if (!stream->in_alarm()) return printable(fmt::format("{} is not in alarm", name));
+  cli::tell(printable(fmt::format("{}: acknowledge", name)));
+  const Record record{.kind = Record::Kind::acknowledged, .number = next_position(), .topic = name};
+  apply(record);
+  journal.add(record);
+  journal.commit();
+  return "";
 }
 
 void Streams::check_silence(double now, double listening_since) {

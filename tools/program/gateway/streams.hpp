@@ -18,13 +18,15 @@ class Streams {
   /// The arguments must outlive it. Throws DataError if a rule's files cannot be used.
   Streams(const Config& config, Surroundings& around);
 
-  /// Takes a message or a timeout; a stream that has seen its position passes over it. False if it has no
-  /// effect that the journal must keep.
+  /// Takes a message, a timeout or an acknowledgement; a stream that has seen its position passes over it.
+  /// False if it has no effect that the journal must keep.
   bool apply(const Record& record);
   /// A position after all that any stream has seen.
   std::uint64_t next_position() { return ++position_; }
   /// Finishes the samples that have waited long enough for their other topics, and journals that.
   void finish_overdue(double now, Journal& journal);
+  /// Acknowledges a stream's alarm, and journals that. Returns why it cannot, or nothing.
+  std::string acknowledge(const std::string& name, Journal& journal);
   void check_silence(double now, double listening_since);
 
   /// Adds a saved stream, if it is this gateway's. It replaces one that has seen fewer rows. Throws

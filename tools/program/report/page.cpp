@@ -42,9 +42,10 @@ Json episodes_json(const Run& run) {
     episodes.push_back({{"first", episode.first},
                         {"last", episode.last},
                         {"rarity", episode.rarity},
-                        {"how_rare", detector::how_rare(episode.opening, episode.rarity)},
+                        {"how_rare", detector::chance_words(episode.opening, episode.rarity)},
                         {"duration", duration_of(run, episode.first, episode.last)},
                         {"opening", event_json(episode.opening)},
+                        {"superseded", episode.superseded},
                         {"closing", episode.closing ? event_json(*episode.closing) : Json()}});
   }
   return episodes;

@@ -19,8 +19,10 @@ void keep_rarest(std::vector<Episode>& episodes) {
 void follow_events(Run& run, const Score& score) {
   const std::size_t row = run.rows() - 1;
   if (score.event == EventKind::open) {
+    if (!run.episodes.empty() && !run.episodes.back().closing) run.episodes.back().superseded = true;
     if (run.episodes.size() == 2 * most_episodes) keep_rarest(run.episodes);
-    run.episodes.push_back({detector::last_event(*run.detector), {}, row, row, 0});
+    run.episodes.push_back(
+        {detector::last_event(*run.detector), {}, row, row, run.detector->monitor().event().rarity});
     run.episodes.back().opening.before.clear();
     ++run.episode_count;
   }

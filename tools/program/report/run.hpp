@@ -11,9 +11,10 @@ namespace tailwatch::report {
 
 struct Episode {
   detector::NamedEvent opening;
-  std::optional<detector::NamedEvent> closing;  ///< None if the input ended first.
+  std::optional<detector::NamedEvent> closing;  ///< None if the input ended first, or it was superseded.
   std::size_t first = 0, last = 0;              ///< Its rows in alarm, from 0.
   float rarity = 0;                             ///< At its peak.
+  bool superseded = false;                      ///< The next began while it was open.
 };
 
 struct Extreme {

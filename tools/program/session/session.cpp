@@ -63,11 +63,13 @@ Session::Session(SessionOptions options, cli::Output& output)
   reader_.emplace(options_.input, table);
   const bool period_known =
       settings_.sample_period > 0 || reader_->has_time() || (model_ && model_->sample_period > 0);
-  if (settings_.false_alarm_every > 0 && !period_known) {
-    throw cli::UsageError(period_needed);
-  }
+  require_period(settings_, period_known);
+  options_.settings.anchorings.require_among(reader_->channels());
   if (one_stream && monitored()) only_ = &detector_named({});
-  if (state && only_ != nullptr) only_->restore(*state, options_.state);
+  if (state && only_ != nullptr) {
+    only_->restore(*state, options_.state);
+    only_->overrule(options_.settings.anchorings);
+  }
 }
 
 Session::~Session() {
@@ -83,7 +85,10 @@ detector::Detector& Session::detector_named(std::string_view stream) {
     throw DataError(
         fmt::format("column '{}' names more than {} streams", options_.table.stream_by, table::max_streams));
   }
-  return detectors_.try_emplace(std::string(stream), reader_->channels(), model_, settings_).first->second;
+  detector::Detector& made =
+      detectors_.try_emplace(std::string(stream), reader_->channels(), model_, settings_).first->second;
+  made.overrule(options_.settings.anchorings);
+  return made;
 }
 
 const table::Row* Session::next() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "tailwatch/detector/anchorings.hpp"
 #include "tailwatch/monitor.hpp"
 
 namespace tailwatch::session {
@@ -16,18 +17,19 @@ struct SettingsOptions {
   std::string sample_period;
   std::uint64_t on_delay = 0;
   std::uint64_t off_delay = 0;
-  std::uint64_t accept_after = 0;
+  std::string accept_after;
   bool latch = false;
   bool frozen = false;
+  detector::Anchorings anchorings;
 };
 
-/// --false-alarm-rate, --false-alarm-every and --sample-period.
-std::vector<cli::Option> rate_options(SettingsOptions& options);
-/// Those, and the options that shape episodes and learning.
+/// The options that a model can keep.
+std::vector<cli::Option> alarm_options(SettingsOptions& options);
+/// Those, and --frozen.
 std::vector<cli::Option> command_options(SettingsOptions& options);
 
-inline constexpr const char* period_needed =
-    "--false-alarm-every needs the time between samples, and the rows have no times: give --sample-period";
+/// Throws UsageError if the settings give a time, where the time between samples is not `known`.
+void require_period(const Settings& settings, bool known);
 
 /// Throws UsageError, naming the option.
 Settings to_settings(const SettingsOptions& options);

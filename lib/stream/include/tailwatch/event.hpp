@@ -10,12 +10,13 @@ namespace tailwatch {
 
 enum class EventKind : std::uint8_t {
   none,
-  open,   ///< An episode began. It supersedes any that was open.
-  close,  ///< The latest ended, and nothing else stands.
-  ready,  ///< Warm-up is over.
-  drift,  ///< A channel's baseline has moved far from where it was fitted.
-  stale,  ///< Recent extremes lie in other directions than the model's.
-  alive,  ///< A channel that had never moved has begun to.
+  open,     ///< An episode began. It supersedes any that was open.
+  close,    ///< The latest ended, and nothing else stands.
+  ready,    ///< Warm-up is over.
+  drift,    ///< A channel's baseline has moved far from where it was fitted.
+  stale,    ///< Recent extremes lie in other directions than the model's.
+  alive,    ///< A channel that had never moved has begun to.
+  routine,  ///< A change has come and gone so often that its like raises no more alarms.
 };
 
 enum class Ending : std::uint8_t { none, recovered, new_normal, acknowledged };

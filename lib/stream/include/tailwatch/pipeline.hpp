@@ -58,7 +58,7 @@ extern const StageOf<Part::encoder> encoder_code;
 /// A monitor together with the optional stages of its model, all in one block of the caller's memory.
 class Pipeline : public Monitor {
  public:
-  static constexpr std::size_t size_on_32_bits = 760;
+  static constexpr std::size_t size_on_32_bits = 784;
 
   /// `memory` is aligned to eight bytes. A model with other than `channels` inputs will be refused.
   Pipeline(std::span<std::byte> memory, std::uint16_t channels) : Monitor(memory), channels_(channels) {}

@@ -27,13 +27,20 @@ EventKind Alarm::step(const Input& in) {
   // Both go on, since each keeps its own account of the sample.
   const bool disturbed = follow_disturbance(in);
   if (follow_standing(in) || disturbed) return EventKind::open;
-  if (!episodes.open()) return EventKind::none;
+  if (!episodes.open()) return disturbance.length() == 1 ? tell_of_routine(in) : EventKind::none;
 
   const bool lingers = disturbance.announced();
   if (!episodes.recovers((lingers && disturbance.unusual()) || standing_.stands(), lingers, in.row))
     return EventKind::none;
   episodes.close(Ending::recovered, in.row);
   return EventKind::close;
+}
+
+EventKind Alarm::tell_of_routine(const Input& in) {
+  if (!triage.becomes_routine(evidence_.leading_channel(in.assessment))) return EventKind::none;
+  episodes.notice(EventKind::routine, in.row);
+  evidence_.name_causes(in.assessment, episodes.state().event);
+  return EventKind::routine;
 }
 
 Event& Alarm::begin(float rarity, std::uint64_t row) {
@@ -51,6 +58,16 @@ bool Alarm::announce(const std::optional<Cause>& cause, float rarity, const Inpu
   triage.note(cause->channel);
   named_causes_ = true;
   return true;
+}
+
+void Alarm::correct_cause(const Cause& cause) {
+  Event& event = episodes.state().event;
+  for (Cause& named : std::span(event.cause_slots).first(event.cause_count)) {
+    if (named.channel != cause.channel) continue;
+    const float share = named.share;
+    named = cause;
+    named.share = share;
+  }
 }
 
 bool Alarm::follow_disturbance(const Input& in) {
@@ -82,11 +99,13 @@ bool Alarm::follow_disturbance(const Input& in) {
 
   const Handling handling = disturbance.state().handling;
   // A shift has lasted by the time that it shows.
-  const bool lasting = disturbance.length() >= Disturbance::lasting_length || (symptom == Symptom::shift && alarming);
-  if (lasting && handling != Handling::pending && !in.held &&
-      (!in.frozen || handling == Handling::excused)) {
+  const bool lasting =
+      disturbance.length() >= Disturbance::lasting_length || (symptom == Symptom::shift && alarming);
+  if (lasting && handling != Handling::pending && !in.held && (!in.frozen || handling == Handling::excused)) {
     if (handling == Handling::announced && !triage.is_known(c)) triage.paged(c) = standing_.healthy_spread(c);
     standing_.hold(c, symptom, reason_for(handling), disturbance.length());
+    if (symptom == Symptom::stuck && handling == Handling::announced)
+      correct_cause(standing_.sensor_cause(c));
   }
   return news;
 }
@@ -94,11 +113,10 @@ bool Alarm::follow_disturbance(const Input& in) {
 bool Alarm::follow_standing(const Input& in) {
   bool news = false;
   if (const std::optional<Cause> fault = standing_.check_sensors(in.elapsed)) {
-    Cause& first = episodes.state().event.cause_slots[0];
     if (!triage.is_known(fault->channel) || fault->symptom == Symptom::missing) {
       news = announce(fault, 0, in);
-    } else if (first.channel == fault->channel) {
-      first = *fault;
+    } else {
+      correct_cause(*fault);
     }
   }
   for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !in.held; ++c) {

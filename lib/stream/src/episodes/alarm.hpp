@@ -42,6 +42,9 @@ class Alarm {
  private:
   bool follow_disturbance(const Input& in);
   bool follow_standing(const Input& in);
+  EventKind tell_of_routine(const Input& in);
+  /// What began as a jump has proved to be a sensor fault.
+  void correct_cause(const Cause& cause);
   Event& begin(float rarity, std::uint64_t row);
   bool announce(const std::optional<Cause>& cause, float rarity, const Input& in);
 

@@ -12,6 +12,7 @@ constexpr float hysteresis = 0.4F;
 /// It outlasts one quiet sample for each unusual one, more if severe, up to a bound, so as not to chatter.
 constexpr std::uint32_t severe_hold = 2;
 constexpr std::uint32_t longest_hold = 3;
+constexpr std::uint32_t longest_severe_hold = 8;
 /// For this long after a severe one, the next must be this much rarer, so that an echo begins none.
 constexpr std::uint8_t refractory_samples = 24;
 constexpr float refractory_margin = 1.2F;
@@ -44,7 +45,9 @@ void Disturbance::track(float rarity, float threshold) {
     s.severe_rate += 1;
   }
   if (s.severe != 0) s.refractory_period = refractory_samples;
-  const std::uint32_t earned = std::min(s.length - s.quiet + (s.severe != 0 ? severe_hold : 0), longest_hold);
+  const std::uint32_t unusual = s.length - s.quiet;
+  const std::uint32_t earned =
+      s.severe != 0 ? std::min(unusual + severe_hold, longest_severe_hold) : std::min(unusual, longest_hold);
   if (s.quiet > (handled ? earned : 0)) dismiss();
 }
 

@@ -10,7 +10,7 @@ Episodes::Episodes(Memory& memory)
 
 bool Episodes::valid(Table section, const Shape& shape) {
   const Event& event = reinterpret_cast<const State*>(section.data())->event;
-  return event.kind <= EventKind::alive && event.ending <= Ending::acknowledged &&
+  return event.kind <= EventKind::routine && event.ending <= Ending::acknowledged &&
          event.cause_count <= Event::max_causes &&
          std::ranges::all_of(event.cause_slots, [&](const Cause& cause) {
            return cause.channel < shape.channels && cause.symptom <= Symptom::wear;

@@ -24,6 +24,8 @@ constexpr std::uint32_t overdue_ratio = 3;
 constexpr float routine_returns = 2.5F;
 constexpr float return_memory = 32768;
 constexpr float routine_ratio = 1.25F;
+/// A change that was shorter than this counts only as a severe disturbance.
+constexpr std::uint32_t shortest_return = 96;
 
 /// A fault spreads through a plant for long, and every channel that it reaches would be a page. So each page
 /// lasts four times as long as the one before, up to 512 samples for sudden news and 32,768 for the rest.
@@ -93,11 +95,19 @@ std::uint16_t Triage::hold_for(std::size_t c, Symptom symptom) const {
 }
 
 bool Triage::is_routine(std::size_t c) const {
-  return disturbance_.frequent() || channel_[c].returns > routine_returns;
+  return disturbance_.frequent() || std::abs(channel_[c].returns) > routine_returns;
+}
+
+bool Triage::becomes_routine(std::size_t c) {
+  float& returns = channel_[c].returns;
+  if (disturbance_.state().handling != Handling::routine || std::signbit(returns)) return false;
+  returns = -returns;
+  return true;
 }
 
 void Triage::note_return(std::size_t c, std::uint32_t length) {
-  channel_[c].returns += 1;
+  if (length < shortest_return) return;
+  channel_[c].returns += std::copysign(1.F, channel_[c].returns);
   state_->longest = std::max(state_->longest, length);
 }
 
@@ -193,7 +203,7 @@ void Triage::forget(std::uint32_t elapsed) {
     Channel& channel = channel_[c];
     if (magnitude_bits(channel.paged) == 0) continue;
     channel.returns *= 1 - static_cast<float>(elapsed) * (1 / return_memory);
-    if (over && channel.returns < 0.5F && !standing_.references.held(c)) channel = {};
+    if (over && std::abs(channel.returns) < 0.5F && !standing_.references.held(c)) channel = {};
   }
 }
 

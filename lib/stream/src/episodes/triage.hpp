@@ -27,6 +27,8 @@ class Triage {
   bool is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t row);
   /// The fewest clear samples that should close an episode that this opens.
   [[nodiscard]] std::uint16_t hold_for(std::size_t c, Symptom symptom) const;
+  /// True once for each channel whose disturbances have become routine.
+  bool becomes_routine(std::size_t c);
   /// Takes the sample after one that seemed to be a way back, or a channel coming alive. If that has not gone
   /// on, it was a spike after all.
   std::optional<Cause> find_spike(float& rarity);
@@ -66,7 +68,8 @@ class Triage {
   };
   struct Channel {
     float paged;
-    float returns;  ///< A leaky count of changes that have come and gone.
+    float returns;  ///< A leaky count of changes that have come and gone; negative once they are called
+                    ///< routine.
   };
 
   [[nodiscard]] float distance(std::size_t c, float value) const;

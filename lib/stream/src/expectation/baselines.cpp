@@ -93,14 +93,12 @@ float Baselines::move_origin(std::size_t c, FrontEnd& front_end, float by) {
   return shift;
 }
 
-float Baselines::forget(std::size_t c, FrontEnd& front_end) {
-  const float shift = move_origin(c, front_end, -front_end.origins()[c]);
+void Baselines::forget(std::size_t c) {
   channel_[c] = {};
   baseline_[c] = sum_[c] = inverse_scale_[c] = 0;
-  return shift;
 }
 
-void Baselines::learn_scale(std::size_t c, FrontEnd& front_end) {
+void Baselines::learn_scale(std::size_t c, const FrontEnd& front_end) {
   Channel& channel = channel_[c];
   const float value = front_end.values()[c];
   if (channel.resolution == 0) {
@@ -122,7 +120,7 @@ void Baselines::learn_scale(std::size_t c, FrontEnd& front_end) {
   }
 }
 
-float Baselines::learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bool ready) {
+float Baselines::learn(std::size_t c, const FrontEnd& front_end, std::uint32_t age, bool ready) {
   Channel& channel = channel_[c];
   const float value = front_end.values()[c];
   if (channel.count < placing_values) {
@@ -135,7 +133,7 @@ float Baselines::learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bo
     place(c, std::clamp(value, low, high), placing_values);
     channel.reference = baseline_[c];
     channel.drift_limit = 0;
-    return move_origin(c, front_end, baseline_[c]);
+    return baseline_[c];
   }
   if (channel.unplaced != 0) {
     channel.unplaced = 0;
@@ -151,7 +149,7 @@ float Baselines::learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bo
         std::max({channel.drift_limit, 2 * std::abs(baseline_[c] - channel.reference), 3 * channel.scale});
   }
   // A float this far from its origin would lose the digits that matter.
-  return std::abs(baseline_[c]) > 256 * channel.scale ? move_origin(c, front_end, baseline_[c]) : 0;
+  return std::abs(baseline_[c]) > 256 * channel.scale ? baseline_[c] : 0;
 }
 
 void Baselines::prepare_start(bool series) {

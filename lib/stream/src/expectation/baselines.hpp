@@ -58,11 +58,12 @@ class Baselines {
   /// Makes those moves, and begins new sums.
   void move();
 
-  /// Learns a channel's location and scale from this sample. `age` is the monitor's. Returns how far that
-  /// moved the channel's origin.
-  float learn(std::size_t c, FrontEnd& front_end, std::uint32_t age, bool ready);
-  /// Forgets a channel. Returns how far that moved its origin.
-  float forget(std::size_t c, FrontEnd& front_end);
+  /// Learns a channel's location and scale from this sample. `age` is the monitor's. Returns how far the
+  /// channel's origin should move, which a channel that has just been placed needs at once.
+  float learn(std::size_t c, const FrontEnd& front_end, std::uint32_t age, bool ready);
+  /// Returns how far it went.
+  float move_origin(std::size_t c, FrontEnd& front_end, float by);
+  void forget(std::size_t c);
   /// Makes the present baselines the reference, for a model that other monitors start from.
   void prepare_start(bool series);
   /// Makes each channel's next value its baseline.
@@ -103,8 +104,7 @@ class Baselines {
   void adapt_scale(std::size_t c, float size, float memory);
 
  private:
-  void learn_scale(std::size_t c, FrontEnd& front_end);
-  float move_origin(std::size_t c, FrontEnd& front_end, float by);
+  void learn_scale(std::size_t c, const FrontEnd& front_end);
 
   State* state_;
   float* baseline_;

@@ -28,14 +28,15 @@ bool is_flicker(const Signals& signals, std::size_t channel) {
   const float value = signals.values[channel];
   const float distance = std::abs(value - rest);
   if (distance > 1.5F * resolution && resolution > 0) return false;
-  // A channel that often takes the step is ranked well enough.
   const std::size_t side = value < rest ? signals.front_end.sample().size() : 0;
-  if (resolution > 0 && 2 * signals.level_gates[channel + side] > signals.baselines.resolution(channel))
-    return false;
-
+  const float gate_in_steps =
+      resolution > 0 ? signals.level_gates[channel + side] / signals.baselines.resolution(channel) : 0;
   const float step = resolution > 0 ? resolution : distance;
-  if (2 * distance <= step || is_last_digit(step, std::abs(signals.front_end.origins()[channel] + rest)))
-    return true;
+  if (gate_in_steps > 1.5F) return false;
+  if (is_last_digit(step, std::abs(signals.front_end.origins()[channel] + rest))) return true;
+  // A flag that is often set is ranked well enough.
+  if (gate_in_steps > 0.5F) return false;
+  if (2 * distance <= step) return true;
   return step < 1.01F && !signals.front_end.window.is_still(channel, value, held_rows);
 }
 

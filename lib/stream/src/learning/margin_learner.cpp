@@ -131,6 +131,14 @@ void MarginLearner::learn_whole(std::span<const Exceedance> exceedances, std::ui
   for (std::size_t c = 0; c < channels_ && bulk_weight != 0; ++c) count_bulk(c, bulk_weight);
 }
 
+bool MarginLearner::is_young(std::size_t channel) const {
+  constexpr std::uint32_t young_tail = 128;
+  return std::ranges::any_of(features_.all(), [&](const Feature* feature) {
+    return !feature->traits.whole_sample && feature->has_size(channel) &&
+           feature->margins.at(channel).count() < young_tail;
+  });
+}
+
 void MarginLearner::refresh_all() {
   for (std::size_t turn = 0; turn < tails_; ++turn) refresh(turn);
 }

@@ -22,6 +22,8 @@ class MarginLearner {
 
   /// Counts all of a sample at once: its exceedances, and the rest for as many samples as `bulk_weight`.
   void learn_whole(std::span<const Exceedance> exceedances, std::uint32_t bulk_weight);
+  /// Some tail of a channel has so few values that every sample should be a tick.
+  [[nodiscard]] bool is_young(std::size_t channel) const;
   void refresh_all();
   void clear(std::size_t channel);
   /// Queues a value, as `learn` does.

@@ -14,6 +14,12 @@ constexpr std::uint16_t fewest_to_alarm = 50;
 /// For a normal law that makes about 14 deviations.
 constexpr float fewest_ranges = 2;
 constexpr float ranges_per_scale = 0.8F;
+/// A range that was made by a jump is an error code's, if this many changes in a row are under this part of
+/// it.
+constexpr std::uint8_t longest_narrow = 48;
+constexpr float narrow_part = 1.F / 32;
+/// A machine that switches on and off looks the same, and has to be learnt in the end.
+constexpr std::uint8_t most_restarts = 2;
 
 }  // namespace
 
@@ -30,13 +36,36 @@ WarmUp::Finding WarmUp::check(std::size_t c, const FrontEnd& front_end, const Ba
       channel.high = value;
       return Finding::none;
     }
+    // The jump may have come before the channel was placed.
+    if (std::abs(value - front_end.window.row(1)[c]) < narrow_part * std::abs(value - channel.low))
+      channel.jumped = 1;
   } else if (channel.moves == 1) {
     if (value == channel.high) return Finding::none;
     if (value != channel.low) return Finding::alive;
     channel.moves = baselines[c].resolution == 0 ? 0 : 2;
     if (channel.high < channel.low) std::swap(channel.low, channel.high);
   }
-  return channel.count < ready_count ? check_range(c, value, baselines[c].scale) : Finding::none;
+  if (channel.count >= ready_count) return Finding::none;
+  const Finding finding = check_range(c, value, baselines[c].scale);
+  return finding != Finding::none ? finding : check_change(c, std::abs(value - front_end.window.row(1)[c]));
+}
+
+WarmUp::Finding WarmUp::check_change(std::size_t c, float change) {
+  Channel& channel = channel_[c];
+  const float range = channel.high - channel.low;
+  if (!(change > 0)) return Finding::none;
+  if (2 * change > range) channel.jumped = 1;
+  channel.narrow = channel.jumped != 0 && change < narrow_part * range ? channel.narrow + 1 : 0;
+  return channel.narrow > longest_narrow && channel.restarts < most_restarts ? Finding::outvoted
+                                                                             : Finding::none;
+}
+
+void WarmUp::restart(std::size_t c) {
+  Channel& channel = channel_[c];
+  const auto restarts = static_cast<std::uint8_t>(std::min(channel.restarts + 1, +most_restarts));
+  channel = {.moves = restarts < most_restarts ? std::uint8_t{0} : std::uint8_t{2},
+             .excursions = 1,
+             .restarts = restarts};
 }
 
 WarmUp::Finding WarmUp::check_range(std::size_t c, float value, float scale) {

@@ -23,7 +23,7 @@ class WarmUp {
     none,
     withheld,  ///< The value is far outside the few seen, and is not to be learnt.
     gross,     ///< Likewise, and enough have been seen to raise an alarm.
-    outvoted,  ///< Such values have outnumbered those before them, which must have been the wrong ones.
+    outvoted,  ///< The first values, or the widest, must have been an error code.
     alive,     ///< A channel that had never moved has taken two new values in a row.
   };
 
@@ -40,7 +40,7 @@ class WarmUp {
   /// Counts values that were learnt.
   void grow(std::size_t c, std::uint32_t values);
   /// Begins a channel again. Whatever it does next is learnt.
-  void restart(std::size_t c) { channel_[c] = {.moves = 2, .excursions = 1}; }
+  void restart(std::size_t c);
   /// For a channel that was learnt elsewhere, from so many values.
   void take_as_learnt(std::size_t c, std::uint32_t values);
   void move_origin(std::size_t c, float shift);
@@ -55,13 +55,17 @@ class WarmUp {
   struct Channel {
     float low = 0;  ///< The range of the values learnt.
     float high = 0;
-    std::uint16_t count = 0;     ///< It stops at `mature_count`.
-    std::uint8_t outliers = 0;   ///< Values in a row that were withheld.
-    std::uint8_t moves : 4 = 0;  ///< 0, 1 or more.
-    std::uint8_t excursions : 4 = 0;
+    std::uint16_t count = 0;      ///< It stops at `mature_count`.
+    std::uint8_t moves = 0;       ///< 0, 1 or more.
+    std::uint8_t outliers = 0;    ///< Values in a row that were withheld.
+    std::uint8_t excursions = 0;  ///< 1 once such a run has ended.
+    std::uint8_t jumped = 0;      ///< One change has spanned most of the range,
+    std::uint8_t narrow = 0;      ///< and this many in a row have been a small part of it.
+    std::uint8_t restarts = 0;
   };
 
   Finding check_range(std::size_t c, float value, float scale);
+  Finding check_change(std::size_t c, float change);
 
   Channel* channel_;
 };

@@ -93,7 +93,7 @@ class Core {
   Guarded guard(Assessment& assessment);
   void restart_channel(std::size_t c, bool was_at_rest);
   bool find_own_season(const Assessment& assessment);
-  void move_origin(std::size_t c, float shift);
+  void move_origin(std::size_t c, float by);
 
   // In learning.cpp.
 

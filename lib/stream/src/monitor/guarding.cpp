@@ -23,6 +23,11 @@ Core::Guarded Core::guard(Assessment& assessment) {
     guarding_ = true;
     if (front_end.missing(c) != 0 || expectation.roles[c] == Roles::learnt_alone) continue;
     const WarmUp::Finding finding = warm_up.check(c, front_end, expectation.baselines);
+    // The origin of a channel that has only given a huge code would hide that its readings vary.
+    if (const float value = front_end.values()[c];
+        (warm_up.has_moved_once(c) || warm_up.count(c) < WarmUp::ranked_count) && learning_ &&
+        std::abs(value) > 1024 * std::abs(front_end.origins()[c] + value))
+      move_origin(c, value);
     if (finding == none) continue;
     guarded.withheld = true;
     if (finding == gross) {
@@ -41,7 +46,8 @@ Core::Guarded Core::guard(Assessment& assessment) {
 void Core::restart_channel(std::size_t c, bool was_at_rest) {
   if (was_at_rest) standing.hold_rest(c, warm_up.rest(c), front_end.values()[c] - warm_up.rest(c));
   if (standing.wear.state().fixed == 0) standing.wear[c].unit = 0;
-  move_origin(c, expectation.baselines.forget(c, front_end));
+  move_origin(c, -front_end.origins()[c]);
+  expectation.baselines.forget(c);
   warm_up.restart(c);
   expectation.relations.forget(c);
   margin_learner.clear(c);
@@ -52,7 +58,8 @@ void Core::restart_channel(std::size_t c, bool was_at_rest) {
   restart();
 }
 
-void Core::move_origin(std::size_t c, float shift) {
+void Core::move_origin(std::size_t c, float by) {
+  const float shift = expectation.baselines.move_origin(c, front_end, by);
   warm_up.move_origin(c, shift);
   standing.move_origin(c, shift);
 }

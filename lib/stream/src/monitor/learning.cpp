@@ -7,8 +7,8 @@
 namespace tailwatch {
 namespace {
 
-/// Every sample is a tick until each channel's margins have this many values.
-constexpr std::uint32_t young_margins = 128;
+/// A young channel that reports seldom is waited for this long.
+constexpr std::uint32_t longest_wait = 1024;
 /// With no model, relations and scales hardly move from this age on, and learn from one sample in
 /// `steady_interval`.
 constexpr std::uint32_t steady_age = 65536;
@@ -72,15 +72,21 @@ void Core::learn_channels(const Lesson& lesson) {
   if (own && due && expectation.relations.kept()) expectation.relations.learn(features.signals().levels, age);
   schedule.state().young = 0;
   for (std::size_t c = 0; c < config_.model.shape.channels; ++c) {
-    if (front_end.missing(c) != 0 || expectation.roles[c] == Roles::alone ||
-        standing.sensors.fault(c) != SensorFaults::Fault::none) {
+    if (expectation.roles[c] == Roles::alone || standing.sensors.fault(c) != SensorFaults::Fault::none)
       continue;
-    }
-    if (warm_up.count(c) < WarmUp::ready_count || features.level().margins.at(c).count() < young_margins)
+    // An overload would take every digit of the origin.
+    const bool present =
+        front_end.missing(c) == 0 && magnitude_bits(front_end.values()[c]) < magnitude_bits(largest_value);
+    const bool young = warm_up.count(c) < WarmUp::ready_count || margin_learner.is_young(c);
+    if (young && (present || (warm_up.count(c) != 0 && front_end.missing(c) < longest_wait)))
       schedule.state().young = 1;
+    if (!present) continue;
     if (own ? !due : warm_up.count(c) >= WarmUp::mature_count) continue;
-    const float shift = expectation.baselines.learn(c, front_end, age, schedule.ready());
-    if (shift != 0) move_origin(c, shift);
+    const SecondReferences::Channel& second = standing.references[c];
+    if (second.return_sum > 0) continue;
+    // The origin stays where a fault has to come back to.
+    const float move = expectation.baselines.learn(c, front_end, age, schedule.ready());
+    if (move != 0 && second.reason != Standing::Reason::fault) move_origin(c, move);
     warm_up.grow(c, warm_up.count(c) < WarmUp::ready_count ? 1 : lesson.elapsed);
     standing.assign_role(c);
   }

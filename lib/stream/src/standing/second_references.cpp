@@ -22,7 +22,8 @@ constexpr float noisy_misfit = 0.75F;
 /// A change is over when the sum reaches this, after which a false return is about one in 20,000 samples for
 /// the smallest fault that raises an alarm.
 constexpr float return_limit = 8;
-/// One of more than this many gates cannot be mistaken, and needs only about three samples.
+/// A second baseline more than this many of its gates away cannot be mistaken, and needs only about three
+/// samples.
 constexpr float plain_offset = 2;
 constexpr float plain_return_limit = 1.2F;
 /// A channel is predicted if its residual's gate is under this part of its level's.
@@ -97,9 +98,7 @@ void SecondReferences::adapt(std::size_t c, std::uint32_t elapsed) {
   Baselines& baselines = expectation_.baselines;
   channel.length += std::min(elapsed, UINT32_MAX - channel.length);
   // A plain offset that seems to be over must not be taken for noise.
-  if (!expectation_.roles.is_watched(c) ||
-      (channel.return_sum > 0 && std::abs(channel.offset) > plain_offset))
-    return;
+  if (!expectation_.roles.is_watched(c) || (channel.return_sum > 0 && is_plain(c))) return;
 
   const float looks = std::min(static_cast<float>(baselines.age(c) / elapsed + 1), longest_memory);
   channel.offset += (misfit(c).offset - channel.offset) / looks;
@@ -109,6 +108,11 @@ void SecondReferences::adapt(std::size_t c, std::uint32_t elapsed) {
   baselines.adapt_scale(c, size * (1 / mean_of_larger), std::max(looks, shortest_memory));
   const float least = channel.shrinking != 0 ? baselines[c].resolution : channel.former_scale;
   baselines.set_scale(c, std::max(baselines[c].scale, std::min(least, channel.former_scale)));
+}
+
+bool SecondReferences::is_plain(std::size_t c) const {
+  const float distance = in_.baselines.baseline(c) - channel_[c].former;
+  return std::abs(distance) > plain_offset * level_gate(in_, c, distance) * in_.baselines[c].scale;
 }
 
 float SecondReferences::chance_offset(std::size_t c) const {
@@ -133,7 +137,7 @@ bool SecondReferences::has_returned(std::size_t c) {
   if (offset > chance_offset(c))
     evidence = std::min(evidence, offset / 2 - (std::signbit(channel.offset) ? -now.offset : now.offset));
   channel.return_sum = std::max(0.F, channel.return_sum + evidence);
-  return channel.return_sum > (offset > plain_offset * growth ? plain_return_limit : return_limit);
+  return channel.return_sum > (is_plain(c) ? plain_return_limit : return_limit);
 }
 
 void SecondReferences::restore(std::size_t c) {

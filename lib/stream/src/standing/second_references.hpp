@@ -67,6 +67,7 @@ class SecondReferences {
     float size;    ///< The largest of the level, the residual and the step, in gates.
   };
   [[nodiscard]] Misfit misfit(std::size_t c) const;
+  [[nodiscard]] bool is_plain(std::size_t c) const;
   /// The mean offset, in gates, that a healthy channel keeps for a while by itself.
   [[nodiscard]] float chance_offset(std::size_t c) const;
   [[nodiscard]] float former_level(std::size_t c) const;

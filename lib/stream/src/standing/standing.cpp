@@ -11,7 +11,7 @@ namespace {
 /// A second baseline is set again, if its channel still leads a disturbance, no sooner than at this age.
 constexpr std::uint32_t least_replaced_age = 16;
 /// A change that is no fault becomes the only reference once it has lasted for half of the monitor's life,
-/// within these bounds. Until then, going back is no news.
+/// within these bounds, or once a channel that came alive has grown. Until then, going back is no news.
 constexpr std::uint32_t shortest_trial = 8192;
 constexpr std::uint32_t longest_trial = 65536;
 /// From this departure on, a channel is healthy at its fixed reference, and not at its baseline.
@@ -131,7 +131,8 @@ std::uint32_t Standing::check_reference(std::size_t c, std::uint32_t elapsed, st
     references.restore(c);
     wear.jump(c, held.former);
   } else if (held.reason != Reason::fault &&
-             held.length > std::clamp(age / 2, shortest_trial, longest_trial)) {
+             held.length > (held.warming_up != 0 ? Baselines::grown_age
+                                                 : std::clamp(age / 2, shortest_trial, longest_trial))) {
     references.adopt(c);
   } else {
     if (elapsed != 0) references.adapt(c, elapsed);
@@ -252,7 +253,10 @@ bool Standing::explains(std::size_t c, Symptom symptom) const {
   const float healthy = healthy_value(c);
   const float value = front_end_.values()[c];
   const float baseline = expectation_.baselines.baseline(c);
-  return (value < baseline) == (healthy < value) || std::abs(value - healthy) < healthy_spread(c);
+  const bool on_the_way =
+      (value < baseline) == (healthy < value) &&
+      (!references.held(c) || references[c].warming_up == 0 || references[c].reason == Reason::fault);
+  return on_the_way || std::abs(value - healthy) < 2 * healthy_spread(c);
 }
 
 float Standing::departure(std::size_t c) const {

@@ -59,6 +59,8 @@ class Standing {
   [[nodiscard]] float healthy_spread(std::size_t c) const;
   /// Whether a channel's `symptom` is only its way back to health, or a rest such as it often takes.
   [[nodiscard]] bool explains(std::size_t c, Symptom symptom) const;
+  /// For a channel that has a sensor fault.
+  [[nodiscard]] Cause sensor_cause(std::size_t c) const;
   /// 0 for a channel that is as it was learnt, and 1 or more for one that would keep an alarm standing.
   [[nodiscard]] float departure(std::size_t c) const;
 
@@ -69,7 +71,6 @@ class Standing {
  private:
   [[nodiscard]] bool is_worn(std::size_t c) const;
   [[nodiscard]] bool is_silent(std::size_t c) const;
-  [[nodiscard]] Cause sensor_cause(std::size_t c) const;
   /// How many of a channel's values have been learnt.
   [[nodiscard]] std::uint32_t experience(std::size_t c) const;
   void restart_features();

@@ -12,7 +12,8 @@
 
 #include "tailwatch/fast_math.hpp"
 
-#if (defined(__SSE2__) || defined(__ARM_NEON)) && __has_include(<hwy/highway.h>)
+#if (defined(__SSE2__) || (defined(__ARM_NEON) && defined(__ARM_FP16_FORMAT_IEEE))) && \
+    __has_include(<hwy/highway.h>)
 #ifdef __SSE2__
 #define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
 #define HWY_DISABLE_PCLMUL_AES

@@ -10,6 +10,9 @@ function symptomOf({ symptom, direction }) {
     shift: up ? "shifted up" : "shifted down",
     noise: "was noisy",
     stuck: "was stuck",
+    missing: "stopped reporting",
+    rail: `was pinned ${direction}`,
+    wear: up ? "crept up" : "crept down",
   }[symptom];
 }
 
@@ -32,7 +35,8 @@ function lasting(episode) {
 }
 
 /** @param {Episode} episode */
-function endingOf({ closing }) {
+function endingOf({ closing, superseded }) {
+  if (superseded) return "and still in alarm when the next began";
   if (!closing) return "and still open at the end";
   return closing.ending === "new_normal" ? "then taken as the new normal" : "then back to normal";
 }
@@ -81,7 +85,7 @@ function episodeRow(episode) {
     "div",
     element("p", element("b.badge", String(opening.episode)), element("b", when(opening))),
     element("p.soft", `${lasting(episode)}, ${endingOf(episode)}`),
-    element("p.soft", `Rarity ${episode.rarity.toFixed(1)}: by chance, ${episode.how_rare}`)
+    element("p.soft", `Rarity ${episode.rarity.toFixed(1)}: ${episode.how_rare}`)
   );
   if (peak.class) {
     const sure = peak.confidence ? ` (${Math.round(100 * peak.confidence)}% sure)` : "";
@@ -155,10 +159,11 @@ function drawAnswer() {
     const [cause, ...others] = rarest.opening.channels;
     const also = others.length > 0 ? `; ${listed(others.map(({ index }) => report.channels[index]))} took part` : "";
     const [observed, expected] = cause ? causeFigures(cause) : [];
+    const figures = cause && cause.symptom === "missing" ? "" : ` (${observed}, expected ${expected})`;
     byId("answer").append(
       `${count > 1 ? "The rarest" : "It"} began at ${when(rarest.opening)} and lasted ${lasting(rarest)}`,
-      ...(cause ? [": ", causeWords(cause), ` (${observed}, expected ${expected})${also}`] : []),
-      `. A healthy stream does that ${rarest.how_rare}.`
+      ...(cause ? [": ", causeWords(cause), `${figures}${also}`] : []),
+      `. That is ${rarest.how_rare.replace("by chance,", "what a healthy stream does")}.`
     );
     byId("answer").after(element("p.soft.after", `${byChance} ${ordinary ? "Nothing here stands out from that." : ""}`));
   }

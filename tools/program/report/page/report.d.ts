@@ -29,6 +29,7 @@ interface Episode {
   duration: string;
   opening: MonitorEvent;
   closing: MonitorEvent | null;
+  superseded: boolean;
 }
 
 /** Arrays are base64. `high` is empty if each bucket is one row. */

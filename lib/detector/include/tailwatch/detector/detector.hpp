@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tailwatch/detector/anchorings.hpp"
 #include "tailwatch/detector/clock.hpp"
 #include "tailwatch/detector/time.hpp"
 #include "tailwatch/wire/host_monitor.hpp"
@@ -31,12 +32,17 @@ class Detector {
   /// Watches these channels too, after the others, which keep what they have learnt. Not with a model.
   void add_channels(const std::vector<std::string>& names);
 
+  /// Names that are none of its channels are passed over.
+  void overrule(const Anchorings& anchorings);
+
   [[nodiscard]] Monitor& monitor() { return *monitor_; }
   [[nodiscard]] const Monitor& monitor() const { return *monitor_; }
   [[nodiscard]] const std::vector<std::string>& channels() const { return channels_; }
   [[nodiscard]] const SharedModel& model() const { return model_; }
   [[nodiscard]] double sample_period() const;  ///< Seconds; 0 while unknown.
   [[nodiscard]] Time last_time() const { return clock_.last(); }
+  /// See `Clock::gap`.
+  [[nodiscard]] double gap() const { return clock_.gap(); }
   [[nodiscard]] Time episode_time() const;  ///< When the latest episode opened.
   /// The model's classifier; null if it has none.
   [[nodiscard]] Labeller* labeller() const { return monitor_->stages().labeller; }

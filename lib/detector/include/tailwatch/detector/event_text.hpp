@@ -39,8 +39,13 @@ std::string to_text(const NamedEvent& named);
 
 /// "about once in 40 days" or, with no period, "about once in 25,000 samples".
 std::string return_period(double rarity, double sample_period);
-/// The same for a rarity in this event, with what it rests on if that is far less.
+/// The same for a rarity in this event, or "far beyond anything in 9 days of history" if the data cannot
+/// support so long a period. Wear and sensor faults have none.
 std::string how_rare(const NamedEvent& named, double rarity);
+/// That, as words that can stand alone.
+std::string chance_words(const NamedEvent& named, double rarity);
+/// To a tenth.
+double rounded_health(float health);
 /// How often false alarms are to be expected, and whether that is far beyond the `samples` seen.
 std::string describe_rate(double rate, double sample_period, double samples);
 
