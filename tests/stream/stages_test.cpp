@@ -270,13 +270,13 @@ TEST_CASE("wear tells a random walk from noise, and measures noise from its mean
   testing::Plant plant(6);
   float walk = 0;
   for (int i = 0; i < 10'000; ++i) {
-    wear.take(0, 0.55F * plant.noise(), baselines, 1, true);
-    wear.take(1, walk += 0.02F * plant.noise(), baselines, 1, true);
+    wear.take(0, 0.55F * plant.noise(), baselines, wear.rates(1), true);
+    wear.take(1, walk += 0.02F * plant.noise(), baselines, wear.rates(1), true);
     wear.advance(1);
   }
   wear.fix(true);
   CHECK_FALSE(wear.wanders(0));
   CHECK(wear.wanders(1));
-  for (int i = 0; i < 5000; ++i) wear.take(0, 5, baselines, 1, true);
+  for (int i = 0; i < 5000; ++i) wear.take(0, 5, baselines, wear.rates(1), true);
   CHECK(wear.average(0) == Approx(5).epsilon(0.01));
 }

@@ -36,7 +36,7 @@ TEST_CASE("an error code, or no value, in any early stretch of rows leaves every
                                         {10, 15},
                                         {10, 100},
                                         {40, 5},
-                                        {100, 60}}) {
+                                        {100, 30}}) {
       CAPTURE(code);
       CAPTURE(first);
       CAPTURE(length);

@@ -128,6 +128,7 @@ bool Alarm::follow_standing(const Input& in) {
 
   disturbance.age(in.elapsed);
   triage.forget(in.elapsed);
+  if (!in.slow_turn) return news;
   const bool may_remind = !news && triage.may_remind(in.row);
   return announce(standing_.check_wear(may_remind), 0, in) || news ||
          (may_remind && standing_.any_held() &&

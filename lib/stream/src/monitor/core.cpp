@@ -78,8 +78,9 @@ Assessment Core::assess(std::span<const Exceedance> exceedances, bool exact) {
 EventKind Core::raise_alarm(const Assessment& assessment, float rarity, std::uint32_t elapsed) {
   if (rarity >= calibration.threshold() && find_own_season(assessment)) rarity = 0;
   const bool disturbed = alarm.disturbance.length() != 0;
-  const EventKind kind = alarm.step({assessment, rarity, calibration.threshold(), rows(), elapsed,
-                                     schedule.age(), config_.model.id != 0, config_.settings.frozen, held_});
+  const EventKind kind =
+      alarm.step({assessment, rarity, calibration.threshold(), rows(), elapsed, schedule.age(),
+                  schedule.is_turn(3), config_.model.id != 0, config_.settings.frozen, held_});
   if (disturbed && alarm.disturbance.length() == 0) features.calm();
   if (alarm.named_causes() && config_.labeller != nullptr)
     alarm.episodes.state().event.label = config_.labeller->label(front_end.sample());

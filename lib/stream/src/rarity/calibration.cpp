@@ -28,6 +28,8 @@ constexpr std::uint32_t longest_streak = 28;
 constexpr std::uint32_t streak_rows = 4;
 /// Only the first few samples of a disturbance are counted, so that a long one does not fill the tail.
 constexpr std::uint32_t counted_length = 6;
+/// A tick counts at most this many of the scores that wait: several times what a healthy stream brings.
+constexpr int scores_per_tick = 3;
 
 }  // namespace
 
@@ -93,7 +95,9 @@ void Calibration::delay(float score, std::uint32_t row) {
 
 void Calibration::learn(float score, const Lesson& lesson, const Schedule& schedule) {
   State& state = *state_;
-  while (lesson.elapsed != 0 && lesson.disturbed == 0 && queue_.due(lesson.row)) count(queue_.pop().value, 1);
+  for (int left = scores_per_tick;
+       left != 0 && lesson.elapsed != 0 && lesson.disturbed == 0 && queue_.due(lesson.row); --left)
+    count(queue_.pop().value, 1);
   // A published score has no margins that could settle, so it has to learn a change itself.
   if (!(lesson.safe || (lesson.settling && published_)) || schedule.age() < first_calibration_age) return;
 

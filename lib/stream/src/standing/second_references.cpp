@@ -93,15 +93,23 @@ SecondReferences::Misfit SecondReferences::misfit(std::size_t c) const {
   return {channel_[c].by_residual != 0 ? residual : in_gates, std::max(found.size, std::abs(residual))};
 }
 
-void SecondReferences::adapt(std::size_t c, std::uint32_t elapsed) {
+bool SecondReferences::update(std::size_t c, std::uint32_t elapsed) {
+  Channel& channel = channel_[c];
+  channel.length += std::min(elapsed, UINT32_MAX - channel.length);
+  if (!expectation_.roles.is_watched(c)) return false;
+  const Misfit now = misfit(c);
+  const bool plain = is_plain(c);
+  if (has_returned(c, now, plain)) return true;
+  // A plain offset that seems to be over must not be taken for noise.
+  if (elapsed != 0 && !(plain && channel.return_sum > 0)) adapt(c, now, elapsed);
+  return false;
+}
+
+void SecondReferences::adapt(std::size_t c, const Misfit& now, std::uint32_t elapsed) {
   Channel& channel = channel_[c];
   Baselines& baselines = expectation_.baselines;
-  channel.length += std::min(elapsed, UINT32_MAX - channel.length);
-  // A plain offset that seems to be over must not be taken for noise.
-  if (!expectation_.roles.is_watched(c) || (channel.return_sum > 0 && is_plain(c))) return;
-
   const float looks = std::min(static_cast<float>(baselines.age(c) / elapsed + 1), longest_memory);
-  channel.offset += (misfit(c).offset - channel.offset) / looks;
+  channel.offset += (now.offset - channel.offset) / looks;
   if (channel.warming_up != 0 || in_.front_end.window.is_still(c, in_.values[c], 2)) return;
   const float size = std::max(std::abs(in_.levels[c]) * (1 / mean_level),
                               step_in_gates(c, baselines[c].scale) * (1 / mean_step));
@@ -122,22 +130,20 @@ float SecondReferences::chance_offset(std::size_t c) const {
   return std::min(std::max(of_residual, least_offset * fast_sqrt(level_persistence(in_, c))), 1.F);
 }
 
-bool SecondReferences::has_returned(std::size_t c) {
+bool SecondReferences::has_returned(std::size_t c, const Misfit& now, bool plain) {
   Channel& channel = channel_[c];
-  if (!expectation_.roles.is_watched(c)) return false;
   const float growth = in_.baselines[c].scale / channel.former_scale;
   if (channel.reason == Reason::quiet)
     return growth * changed_scale > 1 && channel.length > Baselines::settled_age;
 
-  const Misfit now = misfit(c);
   const float offset = std::abs(channel.offset);
   // After a very large change, a channel need not come back to the very same place.
   const float allowed = (growth > changed_scale ? noisy_misfit : 1) + std::min(offset * (1.F / 16), 1.F);
   float evidence = allowed - now.size;
-  if (offset > chance_offset(c))
+  if (channel.return_sum + evidence > 0 && offset > chance_offset(c))
     evidence = std::min(evidence, offset / 2 - (std::signbit(channel.offset) ? -now.offset : now.offset));
   channel.return_sum = std::max(0.F, channel.return_sum + evidence);
-  return channel.return_sum > (is_plain(c) ? plain_return_limit : return_limit);
+  return channel.return_sum > (plain ? plain_return_limit : return_limit);
 }
 
 void SecondReferences::restore(std::size_t c) {

@@ -41,10 +41,9 @@ class SecondReferences {
 
   /// Holds a channel's `healthy` baseline and its scale, unless it has a second reference already.
   void hold(std::size_t c, Reason reason, float healthy, bool by_residual, bool warming_up);
-  /// Takes a tick for a channel that has one: adapts its scale, and measures the change.
-  void adapt(std::size_t c, std::uint32_t elapsed);
-  /// Takes a sample.
-  bool has_returned(std::size_t c);
+  /// Takes a sample of a channel that has one, and returns whether the channel is back. On a tick it also
+  /// adapts the scale, and measures the change.
+  bool update(std::size_t c, std::uint32_t elapsed);
   /// Makes the second reference the only one.
   void adopt(std::size_t c) { channel_[c] = {}; }
   /// Gives a channel its former baseline and scale again.
@@ -67,6 +66,8 @@ class SecondReferences {
     float size;    ///< The largest of the level, the residual and the step, in gates.
   };
   [[nodiscard]] Misfit misfit(std::size_t c) const;
+  bool has_returned(std::size_t c, const Misfit& now, bool plain);
+  void adapt(std::size_t c, const Misfit& now, std::uint32_t elapsed);
   [[nodiscard]] bool is_plain(std::size_t c) const;
   /// The mean offset, in gates, that a healthy channel keeps for a while by itself.
   [[nodiscard]] float chance_offset(std::size_t c) const;

@@ -20,6 +20,15 @@ class SensorFaults {
   /// Takes a tick, `elapsed` samples after the last; with 0, it only looks for the end of a fault.
   /// `experience` is how many of the channel's values were learnt. Returns whether a fault has begun.
   bool check(std::size_t c, const FrontEnd& front_end, std::uint32_t elapsed, std::uint32_t experience);
+  /// Takes a tick if the channel is in no spell and has moved, as most are. Otherwise it needs `check`.
+  bool is_lively(std::size_t c, const FrontEnd& front_end) {
+    Channel& channel = channel_[c];
+    const float value = front_end.values()[c];
+    if ((front_end.missing(c) | channel.gap.length | channel.still.length) != 0 || value == channel.last)
+      return false;
+    channel.last = value;
+    return true;
+  }
   /// Learns the usual spells alone.
   void learn(std::size_t c, const FrontEnd& front_end, std::uint32_t elapsed) {
     check(c, front_end, elapsed, 0);

@@ -103,9 +103,9 @@ Cause Standing::sensor_cause(std::size_t c) const {
 
 std::optional<Cause> Standing::check_sensors(std::uint32_t elapsed) {
   std::optional<Cause> found;
-  for (std::size_t c = 0; c < channels(); ++c) {
+  for (std::size_t c = 0; c < channels() && (elapsed != 0 || any_held()); ++c) {
     const SensorFaults::Fault before = sensors.fault(c);
-    if (elapsed == 0 && before == SensorFaults::Fault::none) continue;
+    if (before == SensorFaults::Fault::none && (elapsed == 0 || sensors.is_lively(c, front_end_))) continue;
     const bool begun = sensors.check(c, front_end_, elapsed, experience(c));
     if (sensors.fault(c) == before) continue;
     assign_role(c);
@@ -126,7 +126,7 @@ std::uint32_t Standing::check_reference(std::size_t c, std::uint32_t elapsed, st
   if (!references.held(c)) return 0;
   const SecondReferences::Channel& held = references[c];
   std::uint32_t length = 0;
-  if (references.has_returned(c)) {
+  if (references.update(c, elapsed)) {
     if (held.reason != Reason::quiet) length = held.length + 1;
     references.restore(c);
     wear.jump(c, held.former);
@@ -135,7 +135,6 @@ std::uint32_t Standing::check_reference(std::size_t c, std::uint32_t elapsed, st
                                                  : std::clamp(age / 2, shortest_trial, longest_trial))) {
     references.adopt(c);
   } else {
-    if (elapsed != 0) references.adapt(c, elapsed);
     return 0;
   }
   assign_role(c);
@@ -169,12 +168,13 @@ bool Standing::is_silent(std::size_t c) const {
 void Standing::measure_wear(std::uint32_t elapsed, bool healthy) {
   const Baselines& baselines = expectation_.baselines;
   const float per_sample = 1 / static_cast<float>(elapsed);
+  const Wear::Rates rates = wear.rates(elapsed);
   for (std::size_t c = 0; c < channels(); ++c) {
     if (expectation_.roles[c] == Roles::ignored || is_silent(c)) continue;
     const bool held = references.held(c);
     const float mean = baselines.value_at(c, baselines.sums()[c] * per_sample);
     const bool unmoved = magnitude_bits(baselines[c].resolution) == 0 && is_flicker(features_.signals(), c);
-    wear.take(c, unmoved && wear[c].unit > 0 && !held ? wear[c].reference : mean, baselines, elapsed,
+    wear.take(c, unmoved && wear[c].unit > 0 && !held ? wear[c].reference : mean, baselines, rates,
               healthy && !held);
     // Such a channel has its own way of standing.
     if (held) wear.excuse(c);

@@ -21,8 +21,8 @@ constexpr float next_page_ratio = 3;
 
 /// The variance of levels that have a normal law.
 constexpr float level_variance = 0.3F;
-/// A channel wanders if its slow average keeps this share of that, beside what independent values and a memory
-/// of a few samples would leave in it.
+/// A channel wanders if its slow average keeps this share of that, beside what independent values and a
+/// memory of a few samples would leave in it.
 constexpr float wandering_share = 0.06F;
 constexpr float brief_memory = 4;
 /// Deviations of its slow average that a wandering channel is allowed. A season is about
@@ -41,7 +41,17 @@ float Wear::span() const {
   return static_cast<float>(std::max({state_->learnt, state_->planned, std::uint32_t{64}}));
 }
 
-void Wear::take(std::size_t c, float mean, const Baselines& baselines, std::uint32_t elapsed, bool healthy) {
+Wear::Rates Wear::rates(std::uint32_t elapsed) const {
+  const auto samples = static_cast<float>(elapsed);
+  const auto rate = [samples](float memory) { return std::min(samples / memory, 1.F); };
+  const float average = rate(std::clamp(slow_memory(), shortest_average, longest_average));
+  if (state_->fixed != 0) return {average, 0, 0, 0};
+  const float part = rate(static_cast<float>(state_->learnt) + samples);
+  // The baseline that a reference began from is worth some samples.
+  return {average, rate(slow_memory()), std::min(part, rate(span() / 2)), part};
+}
+
+void Wear::take(std::size_t c, float mean, const Baselines& baselines, const Rates& rates, bool healthy) {
   const float scale = baselines[c].scale;
   Channel& channel = channel_[c];
   const bool learning = healthy && state_->fixed == 0;
@@ -50,20 +60,15 @@ void Wear::take(std::size_t c, float mean, const Baselines& baselines, std::uint
     channel.reference = baselines.baseline(c);
     channel.unit = scale;
   }
-  const auto samples = static_cast<float>(elapsed);
-  const auto rate = [samples](float memory) { return std::min(samples / memory, 1.F); };
   const float level = compress((mean - channel.reference) / channel.unit);
-  channel.average +=
-      (level - channel.average) * rate(std::clamp(slow_memory(), shortest_average, longest_average));
+  channel.average += (level - channel.average) * rates.average;
   if (!learning) return;
 
-  const float part = samples / (static_cast<float>(state_->learnt) + samples);
-  // The baseline that it began from is worth some samples.
-  channel.reference += level * channel.unit * std::min(part, rate(span() / 2));
-  if (state_->planned == 0) channel.unit += (scale - channel.unit) * part;
-  channel.slow += (level - channel.slow) * rate(slow_memory());
-  channel.record = std::max(channel.record, std::abs(channel.average));
-  channel.slow_variance += (channel.slow * channel.slow - channel.slow_variance) * part;
+  channel.reference += level * channel.unit * rates.reference;
+  if (state_->planned == 0) channel.unit += (scale - channel.unit) * rates.variance;
+  channel.slow += (level - channel.slow) * rates.slow;
+  channel.record = simd::max(channel.record, std::abs(channel.average));
+  channel.slow_variance += (channel.slow * channel.slow - channel.slow_variance) * rates.variance;
 }
 
 void Wear::advance(std::uint32_t elapsed) {
@@ -116,7 +121,8 @@ float Wear::excess(std::size_t c, float range, const Baselines& baselines) const
 
 float Wear::departure(std::size_t c, const Baselines& baselines) const {
   // Most are well inside, and need no more work.
-  return std::abs(channel_[c].average) > channel_[c].record ? excess(c, healthy_range(c), baselines) : 0;
+  return is_above(std::abs(channel_[c].average), channel_[c].record) ? excess(c, healthy_range(c), baselines)
+                                                                     : 0;
 }
 
 bool Wear::allows(std::size_t c, float value, float more) const {

@@ -27,19 +27,24 @@ class Wear {
     float reference = 0;  ///< In the sensor's units, less the origin.
     float unit = 0;       ///< The healthy scale; 0 if the channel has no reference.
     float average = 0;
-    float record = 0;  ///< The largest size of the average in healthy samples.
-    float slow = 0;      ///< An average over a sixteenth of the healthy samples,
+    float record = 0;         ///< The largest size of the average in healthy samples.
+    float slow = 0;           ///< An average over a sixteenth of the healthy samples,
     float slow_variance = 0;  ///< and its variance.
-    float announced = 0;  ///< The size of the average at the latest page.
+    float announced = 0;      ///< The size of the average at the latest page.
     Anchoring anchoring{};
     std::array<std::uint8_t, 3> unused{};
   };
 
   explicit Wear(Memory& memory);
 
-  /// Takes a channel's mean value over the last `elapsed` samples. While the references are not fixed, they
+  /// How far a tick moves each of a channel's averages.
+  struct Rates {
+    float average, slow, reference, variance;
+  };
+  [[nodiscard]] Rates rates(std::uint32_t elapsed) const;
+  /// Takes a channel's mean value since the last tick. While the references are not fixed, they
   /// learn from it if it is `healthy`.
-  void take(std::size_t c, float mean, const Baselines& baselines, std::uint32_t elapsed, bool healthy);
+  void take(std::size_t c, float mean, const Baselines& baselines, const Rates& rates, bool healthy);
   /// After `take` for each channel.
   void advance(std::uint32_t elapsed);
   /// Stops learning. Only from then on can wear open an episode.
