@@ -10,7 +10,7 @@ foreach(part IN ITEMS stream wire c nanopb)
   if(TARGET tailwatch_${part} AND EXISTS ${PROJECT_SOURCE_DIR}/lib/${part})
     # The host's half of lib/wire is part of the program, not of the installed library.
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/${part}/include/ TYPE INCLUDE COMPONENT library
-      REGEX "/wire/(error|file_lock|files|footprint)\\.hpp$" EXCLUDE)
+      REGEX "/wire/(error|file_lock|files|footprint|host_monitor)\\.hpp$" EXCLUDE)
   endif()
 endforeach()
 

@@ -102,6 +102,11 @@ TEST_CASE_FIXTURE(TwoChannels, "a latched episode names its channel and lasts un
 
   CHECK(tailwatch_push_many(&monitor, values.data(), 500, &verdict) == 500);
   CHECK(verdict.phase == TAILWATCH_ALARM);
+  CHECK(tailwatch_health(&monitor) == 100);
+  const std::array broken{0.F, -500.F};
+  for (int i = 0; i < 100; ++i) tailwatch_push(&monitor, broken.data());
+  CHECK(tailwatch_health(&monitor) < 10);
+  CHECK(tailwatch_channel_health(&monitor, 1) < 10);
   tailwatch_acknowledge(&monitor);
   CHECK(tailwatch_push(&monitor, values.data()).event == TAILWATCH_CLOSE);
   tailwatch_last_event(&monitor, &event);

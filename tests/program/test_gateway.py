@@ -220,6 +220,37 @@ def test_commands_are_off_unless_enabled(rig: Rig) -> None:
     assert not list((rig.folder / "state/streams").iterdir())
 
 
+def test_a_standing_alarm_shows_everywhere_through_a_crash_until_a_shell_acknowledges_it(rig: Rig) -> None:
+    messages = as_json("plant/a", readings(7, 3000, faults=[1000], lasting=2000))
+    rate = ("--false-alarm-rate", "1e-5")
+    gateway = rig.gateway(*rate)
+    rig.client.send(messages[:2500])
+    gateway.wait_for_metric("samples_total", 2500)
+    gateway.kill()
+    gateway = rig.gateway(*rate)
+
+    def status() -> dict:
+        return json.loads(rig.client.latest("tailwatch/status/plant/a") or "{}")
+
+    wait_for(lambda: status().get("health", 100) < 50, "a status with its health")
+    assert (status()["status"], status()["channel_health"]["heat"]) == ("alarm", 100)
+    page = gateway.metrics_page()
+    assert 'stream_alarm{stream="plant/a"} 1' in page and 'channel_health{stream="plant/a",channel="flow"} ' in page
+    assert float(page.split('stream_health{stream="plant/a"} ')[1].split()[0]) < 50
+
+    folder = ("--state", rig.folder / "state")
+    assert "no stream 'plant/b'" in run("acknowledge", "plant/b", *folder, status=1).stderr
+    run("acknowledge", "plant/a", *folder)
+    gateway.kill()
+    rig.gateway(*rate)
+    rig.client.send(messages[2500:])
+    rig.client.wait_for_status("plant/a", "normal")
+    assert [(event["row"], event.get("ending")) for event in rig.client.events("plant/a")] == [
+        (1001, None), (2501, "acknowledged")]
+    assert "not in alarm" in run("acknowledge", "plant/a", *folder, status=1).stderr
+    assert "running gateway" in run("acknowledge", "plant/a", "--state", rig.folder, status=1).stderr
+
+
 def test_events_from_firmware_are_decoded_and_passed_on(rig: Rig) -> None:
     event = (Path(__file__).parents[1] / "fuzz/seeds/payload/firmware_event").read_bytes()
     gateway = rig.gateway("--channels", "flow,heat")

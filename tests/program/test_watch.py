@@ -51,7 +51,7 @@ def test_an_episode_gives_its_channel_values_history_and_return_period(tmp_path:
     assert cause["observed"] == pytest.approx(101200.25, abs=0.01)
     assert cause["expected"] == pytest.approx(101325, abs=10)
     assert cause["before"] == pytest.approx(list(rows["pressure"][284:300]), abs=0.01)
-    assert re.fullmatch(r".* once in .* years, going by only 5,\d{3} samples", first["return_period"])
+    assert re.fullmatch(r"far beyond anything in 2\.\d hours of history", first["return_period"])
     assert (last["event"], last["episode"], last["ending"], last["opened"]) == ("close", 1, "recovered", first["time"])
     assert "pressure" in run("watch", shuffled, "--model", model, "--format", "text").stdout
 
@@ -61,7 +61,7 @@ def test_an_episode_gives_its_channel_values_history_and_return_period(tmp_path:
 def test_stopping_and_going_on_gives_the_output_of_one_run(tmp_path: Path, with_model: bool, command: str) -> None:
     model = ("--model", fitted(tmp_path, plant(1, 2000))) if with_model else ()
     rows = plant(3, 1500).drop(range(900, 950))
-    rows.loc[600:700, "flow"] += 8
+    rows.loc[600:700, "flow"] += 25
     rows.loc[1200, "pressure"] += 200
     header = int(command == "score")
     whole = run(command, save(tmp_path / "all.csv", rows), *model).stdout.splitlines()[header:]

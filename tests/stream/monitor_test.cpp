@@ -37,7 +37,7 @@ TEST_CASE("push, push_many and score raise the same events") {
       const Verdict verdict = pushed.push(sample_at(samples, row));
       const Score score = scored.score(sample_at(samples, row));
       REQUIRE((verdict.phase == score.phase && verdict.event == score.event));
-      if (verdict.event == EventKind::open) REQUIRE(score.rarity >= -std::log10(rate) - 1e-3F);
+      if (verdict.event == EventKind::open) REQUIRE(scored.event().rarity >= -std::log10(rate) - 1e-3F);
       if (verdict.event != EventKind::none) rows.push_back(row + 1);
     }
     std::vector<std::uint64_t> batched_rows;

@@ -130,6 +130,24 @@ TEST_CASE("each feature has its closed form, in every lane of any number of chan
   }
 }
 
+TEST_CASE("each feature takes the state that its line in the list gives it") {
+  Measuring stages({3});
+  for (const FeatureSpec& spec : feature_specs) {
+    std::vector<float> floats(256);
+    std::array<std::uint64_t, feature_object_size / 8> room;
+    Signals signals = stages.features.signals();
+    FeatureSetup setup{signals,
+                       stages.shape,
+                       spec.id,
+                       {},
+                       stages.features.level().margins,
+                       Arena(reinterpret_cast<std::byte*>(floats.data())),
+                       &floats[128]};
+    find_code(Resolver::everything.features, spec.id)->make(room.data(), setup);
+    CHECK(setup.state.take<float>(0) - floats.data() == 3 * spec.floats);
+  }
+}
+
 TEST_CASE("the exceedances are the sizes past their gates, and a missing value has none") {
   Measuring stages(Shape::minimal(11));
   stages.set_gates(1);

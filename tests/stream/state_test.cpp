@@ -65,7 +65,8 @@ TEST_CASE("any one section that a saved state lacks starts cold, and the monitor
   learnt.run(5000);
   for (std::size_t i = 0; i < section_count; ++i) {
     const SectionHeader header = section_header(i, learnt.monitor.shape());
-    if (header.size == 0) continue;
+    // A state that lacks the relations also lacks the margins of their residuals, as in the next test.
+    if (header.size == 0 || header.id == Section::relations) continue;
     CAPTURE(static_cast<int>(header.id));
     Bytes saved = copy_of(learnt.monitor);
     const auto first = saved.begin() + header_at(learnt.monitor, header.id);

@@ -61,7 +61,7 @@ typedef struct {
   ((1600 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                            \
     (channels) * (320 + 4 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
    8 * 8)
-#define TAILWATCH_MINIMAL_MEMORY(channels) (1040 + 456 * (channels))
+#define TAILWATCH_MINIMAL_MEMORY(channels) (896 + 512 * (channels))
 // NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum.
 #define TAILWATCH_FEATURE_BYTES(name, type, id, version, sets, tails, floats) +((tails) == 0 ? 340 : 152)
 #define TAILWATCH_FEATURE_BYTES_PER_CHANNEL(name, type, id, version, sets, tails, floats) \

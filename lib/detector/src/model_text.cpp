@@ -16,16 +16,20 @@ namespace {
 
 using Description = nlohmann::ordered_json;
 
+std::vector<std::string> names_of(FeatureSet features) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
+    if (has(features, feature_specs[i].id)) names.emplace_back(feature_names[i]);
+  }
+  return names;
+}
+
 /// The name of a set, or else those of its features.
 Description features_word(const Shape& shape) {
   if (shape.features == FeatureSet::levels) return "levels";
   if (shape.features == FeatureSet::rows) return "rows";
   if (shape.features == FeatureSet::series) return "series";
-  std::vector<std::string_view> names;
-  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
-    if (has(shape.features, feature_specs[i].id)) names.emplace_back(feature_names[i]);
-  }
-  return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}", fmt::join(names_of(shape.features), ", "));
 }
 
 Description named_channels(const std::vector<std::string>& names) {
@@ -90,6 +94,7 @@ Description describe_model(const wire::ModelFile& model) {
     const Detector detector({}, SharedModel(SharedModel(), &model), {});
     const Monitor& monitor = detector.monitor();
     json["features"] = features_word(model.shape);
+    json["feature_names"] = names_of(model.shape.features);
     json["false_alarm_rate"] = shortest(monitor.false_alarm_rate());
     json["false_alarms"] =
         describe_rate(monitor.false_alarm_rate(), model.sample_period, monitor.calibration_samples());
@@ -115,6 +120,8 @@ Description describe_state(const wire::StateFile& state, const std::string& name
       {"calibration_samples", monitor.calibration_samples()},
       {"radial_threshold", std::round(monitor.radial_threshold())},
       {"bytes", state.sections.size()}};
+  if (state.clock.spacing.period > 0)
+    json["sample_period"] = shortest(static_cast<float>(state.clock.spacing.period));
   if (!state.stream.empty()) json["stream"] = state.stream;
   std::vector<float> shares(state.shape.channels);
   monitor.angular_measure(shares);

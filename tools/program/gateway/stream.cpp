@@ -115,7 +115,10 @@ void Stream::fit_to_channels() {
   const std::vector<std::string>& channels = detector_->channels();
   around_.channels_left -= std::ssize(channels) - std::ssize(watched_);
   watched_.clear();
-  for (const std::string& channel : channels) watched_.push_back(rule_->watches(channel));
+  for (const std::string& channel : channels) {
+    detector_->monitor().leave_out(watched_.size(), !rule_->watches(channel));
+    watched_.push_back(rule_->watches(channel));
+  }
   watched_count_ = static_cast<std::size_t>(std::ranges::count(watched_, true));
   by_name_.resize(channels.size());
   std::iota(by_name_.begin(), by_name_.end(), std::uint16_t{0});

@@ -3,13 +3,13 @@
 #pragma once
 
 // A line gives:
-//   name     As `fit` prints it.
+//   name     As `inspect --json` lists it, under `feature_names`.
 //   type     Its class.
 //   id       Stored in files, so never changed or reused. At most 31.
-//   version  Of its saved state.
+//   version  Of its saved state. Raise it when `tails` or `floats` changes, and migrate the old one.
 //   sets     The named sets that have it: any sum of in_levels, in_rows and in_series.
 //   tails    1 for a size in each channel, 2 for both tails of a signed value, 0 for one size in all.
-//   floats   What it remembers of each channel from one sample to the next.
+//   floats   How many arrays, of one float a channel, its constructor takes from `setup.state`.
 // clang-format off
 #define TAILWATCH_FEATURES(FEATURE)                                                         \
   FEATURE(level,         LevelFeature,        0, 1, in_levels + in_rows + in_series, 2, 0) \

@@ -79,6 +79,8 @@ class Monitor {
   void configure(const Settings& settings);
   /// Overrules what was learnt of a channel. It is part of the state, and lasts until `relearn`.
   void set_anchoring(std::size_t channel, Anchoring anchoring);
+  /// Says that a channel is missing on purpose, which is then no fault. That is part of the state too.
+  void leave_out(std::size_t channel, bool left_out);
   void attach(Labeller* labeller);
   void attach(Scorer* scorer);
 

@@ -9,7 +9,8 @@ using Handling = Disturbance::Handling;
 
 Standing::Reason reason_for(Handling handling) {
   if (handling == Handling::announced) return Standing::Reason::fault;
-  return handling == Handling::routine ? Standing::Reason::routine : Standing::Reason::accepted;
+  if (handling == Handling::acknowledged) return Standing::Reason::accepted;
+  return handling == Handling::routine ? Standing::Reason::routine : Standing::Reason::returning;
 }
 
 }  // namespace
@@ -98,10 +99,12 @@ bool Alarm::follow_disturbance(const Input& in) {
   }
 
   const Handling handling = disturbance.state().handling;
-  // A shift has lasted by the time that it shows.
-  const bool lasting =
-      disturbance.length() >= Disturbance::lasting_length || (symptom == Symptom::shift && alarming);
-  if (lasting && handling != Handling::pending && !in.held && (!in.frozen || handling == Handling::excused)) {
+  // A shift has lasted by the time that it shows. Under the threshold, a disturbance may be a mere echo.
+  const bool lasting = alarming
+                           ? disturbance.length() >= Disturbance::lasting_length || symptom == Symptom::shift
+                           : disturbance.length() >= 4 * Disturbance::lasting_length;
+  if (lasting && handling != Handling::pending && !in.held &&
+      (!in.frozen || handling == Handling::acknowledged)) {
     if (handling == Handling::announced && !triage.is_known(c)) triage.paged(c) = standing_.healthy_spread(c);
     standing_.hold(c, symptom, reason_for(handling), disturbance.length());
     if (symptom == Symptom::stuck && handling == Handling::announced)
@@ -119,16 +122,20 @@ bool Alarm::follow_standing(const Input& in) {
       correct_cause(*fault);
     }
   }
-  for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !in.held; ++c) {
+  // Naming causes is work enough for one sample.
+  const bool busy = in.held || named_causes_;
+  bool returned = false;
+  for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !busy; ++c) {
     const std::uint32_t length = standing_.check_reference(c, in.elapsed, in.age);
+    returned |= length != 0;
     // With a model, what recurs is a fault each time.
     if (length != 0 && !in.fitted) triage.note_return(c, length);
   }
-  if (in.elapsed == 0) return news;
-
-  disturbance.age(in.elapsed);
-  triage.forget(in.elapsed);
-  if (!in.slow_turn) return news;
+  if (in.elapsed != 0) {
+    disturbance.age(in.elapsed);
+    triage.forget(in.elapsed);
+  }
+  if (!returned && (in.elapsed == 0 || !in.slow_turn)) return news;
   const bool may_remind = !news && triage.may_remind(in.row);
   return announce(standing_.check_wear(may_remind), 0, in) || news ||
          (may_remind && standing_.any_held() &&

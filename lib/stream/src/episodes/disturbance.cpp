@@ -67,7 +67,7 @@ bool Disturbance::safe_to_learn() const {
 bool Disturbance::settling() const {
   return state_->handling == Handling::routine
              ? length() != 0
-             : length() >= settling_length && state_->handling == Handling::excused;
+             : length() >= settling_length && state_->handling == Handling::acknowledged;
 }
 
 }  // namespace tailwatch

@@ -16,7 +16,8 @@ class Disturbance {
   enum class Handling : std::uint8_t {
     pending,
     routine,    ///< Its like keeps happening.
-    excused,    ///< It is a way back to health, or was acknowledged.
+    explained,  ///< It is a way back to health.
+    acknowledged,
     announced,  ///< It is part of the open episode.
   };
   struct State {

@@ -68,7 +68,7 @@ bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t
       state_->suspect_rarity = rarity;
       state_->suspect = static_cast<std::uint16_t>(c);
     }
-    disturbance.handling = Handling::excused;
+    disturbance.handling = state_->acknowledged != 0 ? Handling::acknowledged : Handling::explained;
     return false;
   }
   if (paged(c) > 0 && distance(c, in_.values[c]) < worse_ratio * paged(c)) {
@@ -79,7 +79,7 @@ bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t
       return false;
     }
     if (state_->acknowledged != 0) {
-      disturbance.handling = Handling::excused;
+      disturbance.handling = Handling::acknowledged;
       return false;
     }
   }
@@ -190,7 +190,7 @@ void Triage::note_evidence() {
 
 void Triage::acknowledge() {
   state_->acknowledged = 1;
-  disturbance_.state().handling = Handling::excused;
+  disturbance_.state().handling = Handling::acknowledged;
   disturbance_.state().calm = 0;
 }
 

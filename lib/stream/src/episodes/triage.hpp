@@ -11,8 +11,8 @@
 
 namespace tailwatch {
 
-/// Decides what is news, and so deserves a page. It remembers how far each channel was from health when it
-/// was last paged.
+/// Decides what is news, and so deserves a page: an `open` event. It remembers how far each channel was from
+/// health when it was last paged.
 class Triage {
  public:
   /// A fault takes this many samples to show its size and to reach its neighbours, which is all one page.

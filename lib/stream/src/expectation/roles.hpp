@@ -15,8 +15,9 @@ class Roles {
  public:
   enum Role : std::uint8_t {
     full,
+    unlearnt,      ///< Its margins do not learn yet.
     learnt_alone,  ///< It neither predicts the others nor is predicted.
-    alone,         ///< Nor do its margins learn.
+    alone,         ///< Both of those.
     ignored,       ///< Nor is it ranked.
   };
 
@@ -44,8 +45,8 @@ class Roles {
   /// 1 for each channel that has a value in this sample and is ranked, and else 0.
   [[nodiscard]] const float* watched() const { return watched_; }
   [[nodiscard]] bool is_watched(std::size_t c) const { return magnitude_bits(watched_[c]) != 0; }
-  [[nodiscard]] bool is_related(std::size_t c) const { return role_[c] == full && is_watched(c); }
-  /// Some channel is not related.
+  [[nodiscard]] bool is_related(std::size_t c) const { return role_[c] <= unlearnt && is_watched(c); }
+  /// Some channel is missing, or has less than a full role.
   [[nodiscard]] bool partial() const { return partial_; }
 
  private:

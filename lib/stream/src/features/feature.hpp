@@ -20,7 +20,7 @@ struct Signals {
   const FrontEnd& front_end;
   const Baselines& baselines;
   const float* values;     ///< In the sensors' units, less their origins.
-  float* levels;           ///< See level.hpp.
+  float* levels;           ///< See tailwatch/level.hpp: they are logarithmic beyond 2.
   const float* residuals;  ///< Levels less what the other channels predict; 0 where not `usable`.
   const float* watched;    ///< 1 where the value and the level mean something, and else 0.
   const float* usable;     ///< Likewise for the residual.
@@ -52,7 +52,7 @@ class Feature {
     float* sizes;                 ///< Where they are kept: the scratch, or state that is itself the size.
     const float* valid;           ///< 1 for each channel whose size means something in this sample.
     float weight;                 ///< Of its evidence.
-    std::uint8_t floor_bits = 8;  ///< A size is evidence once it is rarer than one in 2 to this power.
+    std::uint8_t floor_bits = 8;  ///< Its gate lets one size in 2 to this power past.
     /// It is named as a channel's symptom if its evidence is this many times that of the features before it.
     std::uint8_t naming_ratio = 1;
     /// How much its nearness to its gate counts in the order of samples that hold no evidence.
@@ -64,7 +64,8 @@ class Feature {
   // A feature has `auto size(auto at)`, which gives this sample's sizes of the channels that `at` loads. It
   // is compiled for floats and for vectors, so it uses the operations of simd.hpp, and no `if`.
 
-  // The rest is optional.
+  // The rest have defaults. A feature that remembers earlier samples needs `bridge_gaps`, and if it remembers
+  // levels, `follow` too.
 
   /// How cautiously to extrapolate a channel's tail.
   [[nodiscard]] virtual TailPrior prior(std::size_t /*channel*/) const { return {}; }
@@ -72,11 +73,13 @@ class Feature {
     float deviation;  ///< Only its sign is used; 0 if the feature has no direction.
     float expected;   ///< The level that would have been ordinary.
   };
-  /// For an event's cause.
+  /// For an event's cause. By default it is the residual's.
   [[nodiscard]] virtual Reading explain(std::size_t channel) const {
-    return {0, in.levels[channel] - in.residuals[channel]};
+    const bool directed = traits.symptom < Symptom::noise;
+    return {directed ? in.residuals[channel] : 0, in.levels[channel] - in.residuals[channel]};
   }
-  /// Comes before `measure` when a gap has begun or ended in some channel.
+  /// Comes before `measure` when a gap has begun or ended in some channel. A model's first sample ends a long
+  /// gap in all, as does one after `restart`.
   virtual void bridge_gaps() {}
   /// The baselines have moved by these levels.
   virtual void follow(const float* /*moves*/) {}

@@ -40,9 +40,6 @@ class ModeDistanceFeature : public Feature {
         by_channel[c] += evidence * offset * offset / squared;
     }
   }
-  [[nodiscard]] Reading explain(std::size_t c) const override {
-    return {in.residuals[c], in.levels[c] - in.residuals[c]};
-  }
 
  private:
   Modes modes_;

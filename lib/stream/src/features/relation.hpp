@@ -24,9 +24,6 @@ class RelationFeature : public Feature {
     constexpr float least_scale = 0.02F;
     return {level_persistence(in, c), coarse_scale(in, c, least_scale)};
   }
-  [[nodiscard]] Reading explain(std::size_t c) const override {
-    return {in.residuals[c], in.levels[c] - in.residuals[c]};
-  }
 };
 
 }  // namespace tailwatch

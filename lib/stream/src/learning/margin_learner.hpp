@@ -38,7 +38,8 @@ class MarginLearner {
 
   void count(const Feature& feature, std::size_t tail, float value, std::uint32_t weight);
   [[nodiscard]] bool learns(const Feature& feature, std::size_t channel) const {
-    return feature.traits.whole_sample || roles_[channel] != Roles::alone;
+    return feature.traits.whole_sample ||
+           (roles_[channel] != Roles::alone && roles_[channel] != Roles::unlearnt);
   }
   void count_oldest();
   void count_bulk(std::size_t channel, std::uint32_t weight);

@@ -45,9 +45,11 @@ WarmUp::Finding WarmUp::check(std::size_t c, const FrontEnd& front_end, const Ba
     channel.moves = baselines[c].resolution == 0 ? 0 : 2;
     if (channel.high < channel.low) std::swap(channel.low, channel.high);
   }
-  if (channel.count >= ready_count) return Finding::none;
+  if (channel.count >= mature_count) return Finding::none;
   const Finding finding = check_range(c, value, baselines[c].scale);
-  return finding != Finding::none ? finding : check_change(c, std::abs(value - front_end.window.row(1)[c]));
+  return finding != Finding::none || channel.count >= ready_count
+             ? finding
+             : check_change(c, std::abs(value - front_end.window.row(1)[c]));
 }
 
 WarmUp::Finding WarmUp::check_change(std::size_t c, float change) {

@@ -13,8 +13,10 @@ namespace tailwatch {
 /// up one by one, with a model too.
 class WarmUp {
  public:
-  /// By this many values a channel's baseline and scale are good enough for its margins to begin.
-  static constexpr std::uint16_t ranked_count = 32;
+  /// By this many values a channel's baseline and scale are good enough for its relations to begin, and by
+  /// this many those are good enough for its margins.
+  static constexpr std::uint16_t related_count = 12;
+  static constexpr std::uint16_t ranked_count = 48;
   /// By this many they can raise alarms, and by this many they need learn no more.
   static constexpr std::uint16_t ready_count = 256;
   static constexpr std::uint16_t mature_count = 4096;
@@ -31,11 +33,11 @@ class WarmUp {
 
   /// Whether `check` can find anything.
   [[nodiscard]] bool guards(std::size_t c, const Baselines& baselines) const {
-    return channel_[c].count < ready_count || channel_[c].moves == 1 ||
+    return channel_[c].count < mature_count || channel_[c].moves == 1 ||
            magnitude_bits(baselines[c].resolution) == 0;
   }
   /// Takes a channel that is present. It needs every sample until the channel is ready, and after that those
-  /// that differ from the last.
+  /// that are past a gate.
   Finding check(std::size_t c, const FrontEnd& front_end, const Baselines& baselines);
   /// Counts values that were learnt.
   void grow(std::size_t c, std::uint32_t values);

@@ -105,6 +105,10 @@ void Monitor::set_anchoring(std::size_t channel, Anchoring anchoring) {
   if (core_ != nullptr && channel < shape().channels) core_->standing.wear[channel].anchoring = anchoring;
 }
 
+void Monitor::leave_out(std::size_t channel, bool left_out) {
+  if (core_ != nullptr && channel < shape().channels) core_->standing.sensors.leave_out(channel, left_out);
+}
+
 bool Monitor::wanders(std::size_t channel) const {
   return core_ != nullptr && channel < shape().channels && core_->standing.wear.wanders(channel);
 }

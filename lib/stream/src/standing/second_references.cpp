@@ -30,6 +30,8 @@ constexpr float plain_return_limit = 1.2F;
 constexpr float predicted_part = 0.75F;
 /// The least residual, as a level, that can be told from rounding.
 constexpr float least_residual = 0.02F;
+/// The mean of n looks is more than chance if its square passes this over n: two standard errors.
+constexpr float offset_error = 0.5F;
 /// Under this many gates a mean offset is chance, for independent values.
 constexpr float least_offset = 0.15F;
 
@@ -140,7 +142,8 @@ bool SecondReferences::has_returned(std::size_t c, const Misfit& now, bool plain
   // After a very large change, a channel need not come back to the very same place.
   const float allowed = (growth > changed_scale ? noisy_misfit : 1) + std::min(offset * (1.F / 16), 1.F);
   float evidence = allowed - now.size;
-  if (channel.return_sum + evidence > 0 && offset > chance_offset(c))
+  const bool measured = offset * offset * static_cast<float>(channel.length + 1) > offset_error;
+  if (channel.return_sum + evidence > 0 && measured && offset > chance_offset(c))
     evidence = std::min(evidence, offset / 2 - (std::signbit(channel.offset) ? -now.offset : now.offset));
   channel.return_sum = std::max(0.F, channel.return_sum + evidence);
   return channel.return_sum > (plain ? plain_return_limit : return_limit);

@@ -18,10 +18,11 @@ class SecondReferences {
   /// Why a channel has a second reference.
   enum class Reason : std::uint8_t {
     none,
-    quiet,     ///< It varies far less than it did.
-    routine,   ///< Such changes keep coming and going.
-    accepted,  ///< By an operator, or by `accept_after`.
-    fault,     ///< The only one that keeps an alarm standing.
+    quiet,      ///< It varies far less than it did.
+    returning,  ///< It seemed to be on its way back to health.
+    routine,    ///< Such changes keep coming and going.
+    accepted,   ///< By an operator, or by `accept_after`.
+    fault,      ///< The only one that keeps an alarm standing.
   };
   struct Channel {
     float former = 0;        ///< The healthy baseline, which keeps in step with the channels that predict it.

@@ -32,7 +32,7 @@ bool SensorFaults::check(std::size_t c, const FrontEnd& front_end, std::uint32_t
   const std::uint32_t rest_limit = knows_rests ? channel.still.limit(shortest_rest, rest_times) : UINT16_MAX;
 
   if (missing < channel.gap.length) channel.gap.end(gap_limit);
-  channel.gap.set(missing);
+  channel.gap.set(channel.left_out != 0 ? 0 : missing);
   if (missing == 0) {
     const float value = front_end.values()[c];
     if (std::exchange(channel.last, value) == value && front_end.window.is_still(c, value, rows_compared)) {

@@ -39,6 +39,8 @@ void Standing::restart_features() {
 }
 
 std::uint32_t Standing::experience(std::size_t c) const {
+  // A fleet's channel need not be one of this device's.
+  if (expectation_.baselines[c].unplaced != 0) return 0;
   if (warm_up_.count(c) < WarmUp::mature_count) return warm_up_.count(c);
   return wear.state().learnt + std::min(wear.state().watched, UINT32_MAX - wear.state().learnt);
 }
@@ -46,7 +48,8 @@ std::uint32_t Standing::experience(std::size_t c) const {
 void Standing::assign_role(std::size_t c) {
   Roles::Role role = Roles::full;
   if (references.held(c)) role = references[c].warming_up != 0 ? Roles::learnt_alone : Roles::alone;
-  if (warm_up_.count(c) < WarmUp::ranked_count && !references.held(c)) role = Roles::ignored;
+  if (warm_up_.count(c) < WarmUp::ranked_count && !references.held(c))
+    role = warm_up_.count(c) < WarmUp::related_count ? Roles::ignored : Roles::unlearnt;
   if (sensors.fault(c) == SensorFaults::Fault::frozen || !expectation_.baselines.placed(c))
     role = Roles::ignored;
   expectation_.roles.set(c, role);
@@ -127,7 +130,7 @@ std::uint32_t Standing::check_reference(std::size_t c, std::uint32_t elapsed, st
   const SecondReferences::Channel& held = references[c];
   std::uint32_t length = 0;
   if (references.update(c, elapsed)) {
-    if (held.reason != Reason::quiet) length = held.length + 1;
+    if (held.reason > Reason::returning || wear.stands()) length = held.length + 1;
     references.restore(c);
     wear.jump(c, held.former);
   } else if (held.reason != Reason::fault &&
@@ -176,8 +179,11 @@ void Standing::measure_wear(std::uint32_t elapsed, bool healthy) {
     const bool unmoved = magnitude_bits(baselines[c].resolution) == 0 && is_flicker(features_.signals(), c);
     wear.take(c, unmoved && wear[c].unit > 0 && !held ? wear[c].reference : mean, baselines, rates,
               healthy && !held);
-    // Such a channel has its own way of standing.
-    if (held) wear.excuse(c);
+    // The average takes a while to show all of a change that is known.
+    const Reason reason = references[c].reason;
+    if (reason == Reason::routine ||
+        (reason == Reason::accepted && references[c].length < Baselines::grown_age))
+      wear.excuse(c);
   }
   wear.advance(elapsed);
 }
@@ -185,6 +191,8 @@ void Standing::measure_wear(std::uint32_t elapsed, bool healthy) {
 std::optional<Cause> Standing::check_wear(bool may_page) {
   std::size_t c = 0;
   if (!wear.find_news(expectation_.baselines, may_page, c)) return {};
+  // That channel has been paged, and is paged again if it gets worse.
+  if (references[c].reason == Reason::fault) return {};
   Cause cause = front_end_.cause(c, Symptom::wear, wear[c].reference);
   cause.observed_offset = wear.average(c);
   cause.direction = direction_of(wear[c].average);
@@ -253,10 +261,11 @@ bool Standing::explains(std::size_t c, Symptom symptom) const {
   const float healthy = healthy_value(c);
   const float value = front_end_.values()[c];
   const float baseline = expectation_.baselines.baseline(c);
-  const bool on_the_way =
-      (value < baseline) == (healthy < value) &&
-      (!references.held(c) || references[c].warming_up == 0 || references[c].reason == Reason::fault);
-  return on_the_way || std::abs(value - healthy) < 2 * healthy_spread(c);
+  const bool towards = (value < baseline) == (healthy < baseline);
+  if (std::abs(value - healthy) < 2 * healthy_spread(c)) return towards || references.held(c);
+  // A channel that came alive has only its exact rest to go back to.
+  const bool came_alive = references[c].warming_up != 0 && references[c].reason == Reason::accepted;
+  return towards && (value < baseline) == (healthy < value) && !came_alive;
 }
 
 float Standing::departure(std::size_t c) const {
