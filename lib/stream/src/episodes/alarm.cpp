@@ -78,11 +78,12 @@ bool Alarm::follow_disturbance(const Input& in) {
   if (!disturbance.unusual() || disturbance.length() <= episodes.options().on_delay) return false;
 
   const bool alarming = in.rarity >= in.threshold;
+  const bool rare = in.threshold >= Disturbance::rare_threshold;
   const std::size_t c = evidence_.leading_channel(in.assessment);
   const Symptom symptom = evidence_.leading_feature(c).traits.symptom;
   bool news = false;
-  if (!disturbance.announced() && alarming && triage.is_news(c, symptom, in.rarity, in.row)) {
-    episodes.state().hold = triage.hold_for(c, symptom);
+  if (!disturbance.announced() && alarming && triage.is_news(c, symptom, in.rarity, in.row, !in.fitted)) {
+    if (!episodes.open() && rare) episodes.state().hold = triage.hold_for(c, symptom);
     begin(0, in.row);
     news = true;
   }
@@ -100,9 +101,9 @@ bool Alarm::follow_disturbance(const Input& in) {
 
   const Handling handling = disturbance.state().handling;
   // A shift has lasted by the time that it shows. Under the threshold, a disturbance may be a mere echo.
-  const bool lasting = alarming
-                           ? disturbance.length() >= Disturbance::lasting_length || symptom == Symptom::shift
-                           : disturbance.length() >= 4 * Disturbance::lasting_length;
+  const bool lasting =
+      alarming ? disturbance.length() >= Disturbance::lasting_length || (symptom == Symptom::shift && rare)
+               : disturbance.length() >= 4 * Disturbance::lasting_length;
   if (lasting && handling != Handling::pending && !in.held &&
       (!in.frozen || handling == Handling::acknowledged)) {
     if (handling == Handling::announced && !triage.is_known(c)) triage.paged(c) = standing_.healthy_spread(c);
@@ -128,8 +129,7 @@ bool Alarm::follow_standing(const Input& in) {
   for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !busy; ++c) {
     const std::uint32_t length = standing_.check_reference(c, in.elapsed, in.age);
     returned |= length != 0;
-    // With a model, what recurs is a fault each time.
-    if (length != 0 && !in.fitted) triage.note_return(c, length);
+    if (length != 0) triage.note_return(c, length);
   }
   if (in.elapsed != 0) {
     disturbance.age(in.elapsed);

@@ -18,7 +18,7 @@ class Alarm {
     std::uint32_t elapsed;  ///< From `Schedule::advance`.
     std::uint32_t age;      ///< The monitor's.
     bool slow_turn;         ///< It is a tick on which slow changes are looked at.
-    bool fitted;            ///< It has a model.
+    bool fitted;            ///< It has a model, so that what recurs is a fault each time.
     bool frozen;            ///< No second reference is to adapt, unless the change was acknowledged.
     bool held;              ///< The state is being copied, and none is to be set or given up.
   };

@@ -40,7 +40,7 @@ void Disturbance::track(float rarity, float threshold) {
   }
   s.quiet = rarity >= bar ? 0 : s.quiet + 1;
   if (s.length != UINT32_MAX) ++s.length;
-  if (rarity >= threshold + severe_margin && s.severe == 0) {
+  if (rarity >= std::max(threshold, rare_threshold) + severe_margin && s.severe == 0) {
     s.severe = 1;
     s.severe_rate += 1;
   }
@@ -61,7 +61,7 @@ void Disturbance::age(std::uint32_t elapsed) {
 bool Disturbance::frequent() const { return state_->severe_rate > frequent_rate; }
 
 bool Disturbance::safe_to_learn() const {
-  return length() == 0 || (length() <= learnt_length && (state_->severe == 0 || frequent()));
+  return length() == 0 || (length() <= learnt_length && state_->severe == 0);
 }
 
 bool Disturbance::settling() const {

@@ -12,6 +12,10 @@ class Disturbance {
   /// A disturbance of this many samples is a lasting change, which the stages in standing/ take over.
   static constexpr std::uint32_t lasting_length = 16;
 
+  /// Under this threshold false alarms are so many that neither their size nor their number is a sign of a
+  /// fault.
+  static constexpr float rare_threshold = 3.5F;
+
   /// What has been made of it.
   enum class Handling : std::uint8_t {
     pending,

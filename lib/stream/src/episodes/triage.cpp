@@ -14,6 +14,8 @@ constexpr std::uint32_t calm_samples = 64;
 /// A small shift that grows crosses the threshold again and again. If it is back within this many samples,
 /// its episode lasts until it has been away for as many.
 constexpr std::uint16_t chatter_samples = 256;
+/// So does that of a loose contact, once this many severe disturbances have come in quick succession.
+constexpr float chatter_rate = 2.5F;
 /// A channel is clearly worse at this many times its distance from health at the last page. Pages then thin
 /// out along a ramp.
 constexpr float worse_ratio = 3;
@@ -58,7 +60,7 @@ bool Triage::is_calm() const {
   return disturbance_.state().calm >= std::max<std::uint32_t>(calm_samples, episodes_.off_delay());
 }
 
-bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t row) {
+bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t row, bool may_be_routine) {
   Disturbance::State& disturbance = disturbance_.state();
   const bool first = disturbance.length == 1;
   if (standing_.explains(c, symptom) || (first && warm_up_.has_moved_once(c))) {
@@ -71,27 +73,30 @@ bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t
     disturbance.handling = state_->acknowledged != 0 ? Handling::acknowledged : Handling::explained;
     return false;
   }
-  if (paged(c) > 0 && distance(c, in_.values[c]) < worse_ratio * paged(c)) {
-    // A latched episode has said all that there is to say of a channel that keeps misbehaving.
-    if (episodes_.open() &&
-        (!is_calm() || (episodes_.options().latch != 0 && !standing_.references.held(c)))) {
-      disturbance.handling = Handling::announced;
-      return false;
-    }
-    if (state_->acknowledged != 0) {
-      disturbance.handling = Handling::acknowledged;
-      return false;
-    }
+  const float from_health = distance(c, in_.values[c]);
+  const bool known = from_health < worse_ratio * paged(c);
+  if (known && state_->acknowledged != 0) {
+    disturbance.handling = Handling::acknowledged;
+    return false;
   }
-  const bool routine = is_routine(c) && distance(c, in_.values[c]) < routine_ratio * paged(c);
-  disturbance.handling = routine ? Handling::routine : Handling::announced;
-  return !routine && may_page(row);
+  if (may_be_routine && is_routine(c) && from_health < routine_ratio * paged(c) &&
+      standing_.references[c].reason != Standing::Reason::fault) {
+    disturbance.handling = Handling::routine;
+    return false;
+  }
+  disturbance.handling = Handling::announced;
+  // A latched episode has said all that there is to say of a channel that keeps misbehaving.
+  const bool repeats = !is_calm() || (episodes_.options().latch != 0 && !standing_.references.held(c));
+  return !(known && episodes_.open() && repeats) && may_page(row);
 }
 
 std::uint16_t Triage::hold_for(std::size_t c, Symptom symptom) const {
-  const bool chatters = symptom == Symptom::shift && paged(c) > 0 && !episodes_.open() &&
-                        disturbance_.state().calm < chatter_samples;
-  return chatters ? chatter_samples : 0;
+  const Disturbance::State& disturbance = disturbance_.state();
+  const bool repeated = symptom == Symptom::shift
+                            ? disturbance.calm < chatter_samples
+                            : (disturbance.calm < calm_samples && disturbance.severe_rate > chatter_rate) ||
+                                  disturbance_.frequent();
+  return repeated && paged(c) > 0 ? chatter_samples : 0;
 }
 
 bool Triage::is_routine(std::size_t c) const {

@@ -24,7 +24,7 @@ class Triage {
 
   /// Takes a sample of a disturbance that has reached the threshold, and is led by `symptom` of channel `c`.
   /// Sets the disturbance's handling.
-  bool is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t row);
+  bool is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t row, bool may_be_routine);
   /// The fewest clear samples that should close an episode that this opens.
   [[nodiscard]] std::uint16_t hold_for(std::size_t c, Symptom symptom) const;
   /// True once for each channel whose disturbances have become routine.

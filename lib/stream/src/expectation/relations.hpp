@@ -60,10 +60,13 @@ class Relations {
   template <class Unit>
   void fill_in(Unit unit) {
     // Such a channel's residual is minus its prediction.
-    simd::for_lanes(unit, channels_, [&](auto at) { at.store(inputs_, at(residual_) - at(residual_) * at(related_)); });
+    simd::for_lanes(unit, channels_,
+                    [&](auto at) { at.store(inputs_, at(residual_) - at(residual_) * at(related_)); });
     for (std::size_t from = 0; from < channels_; ++from) {
       if (magnitude_bits(inputs_[from]) == 0) continue;
-      simd::for_lanes(unit, channels_, [&](auto at) { at.store(residual_, at(residual_) + at(&weight(from, 0)) * inputs_[from]); });
+      simd::for_lanes(unit, channels_, [&](auto at) {
+        at.store(residual_, at(residual_) + at(&weight(from, 0)) * inputs_[from]);
+      });
     }
     multiply(unit, residual_, usable_, residual_);
   }
