@@ -145,7 +145,8 @@ def test_a_gap_in_a_recording_is_a_notice_and_an_empty_channel_a_page(tmp_path: 
 
 
 def test_a_merged_state_takes_nothing_from_a_channel_that_one_never_saw(tmp_path: Path) -> None:
-    for name, rows in ("1", noise(5000).assign(b=lambda frame: frame["b"] + 1000)), ("2", noise(5000, 2).assign(b=None)):
+    seen, unseen = noise(5000).assign(b=lambda frame: frame["b"] + 1000), noise(5000, 2).assign(b=None)
+    for name, rows in ("1", seen), ("2", unseen):
         run("watch", save(tmp_path / "rows.csv", rows), "--state", tmp_path / f"{name}.tws", "--channels", "a,b,c")
     run("merge", tmp_path / "1.tws", tmp_path / "2.tws", "-o", tmp_path / "m.twm")
     trial = noise(2000, 3).assign(b=lambda frame: frame["b"] + 1000)
