@@ -1,4 +1,4 @@
-"""Files that format version 1 wrote, which every later version must open whole. Never write them again."""
+"""Files that each version of the format wrote, which every later version must open whole. Never write them again."""
 
 import json
 import shutil
@@ -90,3 +90,15 @@ def test_a_stored_gateway_folder_goes_on_with_its_journal(tmp_path: Path) -> Non
         rig.client.wait_for_status("plant/pump", "alarm")
         assert [event["row"] for event in rig.client.events("plant/pump")] == [701]
         assert gateway.metric("faults_total", reason="state") == 0
+
+
+def test_a_state_of_format_2_goes_on_with_its_standing_faults(tmp_path: Path) -> None:
+    """It was saved after 3,000 rows, with `c` 30 too high and `a` missing."""
+    folder = STORED.with_name("format-2")
+    rows = timed(readings(3, 600), 3000)
+    rows.loc[:199, "a"] = None
+    rows.loc[:399, "c"] += 30
+    events = json_lines("watch", save(tmp_path / "new.csv", rows), "--model", folder / "series.twm", "--state",
+                        shutil.copy(folder / "standing.tws", tmp_path), "--false-alarm-rate", 1e-5)
+    assert [(event["event"], event["episode"]) for event in events] == [("close", 2)]
+    assert 3405 < events[0]["row"] < 3420

@@ -130,9 +130,8 @@ TEST_CASE("a ramp up pages a few times, and a slow recovery not at all") {
 TEST_CASE("acknowledging closes at the next sample, whatever the fault and its age, also when frozen") {
   for (const LastingFault& fault : lasting_faults) {
     for (const auto& [frozen, age] : {std::pair{false, 0}, {false, 3000}, {true, 0}, {true, 3000}}) {
-      CAPTURE(std::string(fault.name));
-      CAPTURE(frozen);
-      CAPTURE(age);
+      const std::string trial = fault.name + (" after " + std::to_string(age)) + (frozen ? ", frozen" : "");
+      CAPTURE(trial);
       Watched w(6, rare);
       w.settle();
       w.monitor.configure({.false_alarm_rate = 1e-6F, .frozen = frozen});

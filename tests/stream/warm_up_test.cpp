@@ -38,8 +38,8 @@ TEST_CASE("an error code, or no value, in any early stretch of rows leaves every
                                         {40, 5},
                                         {100, 30}}) {
       CAPTURE(code);
-      CAPTURE(first);
-      CAPTURE(length);
+      const std::string rows = std::to_string(length) + " from " + std::to_string(first);
+      CAPTURE(rows);
       Watched w(2, seldom);
       w.run(6000, [&, first = first, length = length](std::vector<float>& x, int i) {
         x[2] = i >= first && i < first + length ? code : x[2] + 20;

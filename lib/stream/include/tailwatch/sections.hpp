@@ -92,7 +92,6 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
     case Section::margin_queue:
       return 4 + 8 * (8 + tail_count(shape));
     case Section::warm_up:
-      return 16 * channels;
     case Section::sensor_faults:
       return 16 * channels;
     case Section::second_references:

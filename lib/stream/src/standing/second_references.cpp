@@ -110,7 +110,8 @@ bool SecondReferences::update(std::size_t c, std::uint32_t elapsed) {
 void SecondReferences::adapt(std::size_t c, const Misfit& now, std::uint32_t elapsed) {
   Channel& channel = channel_[c];
   Baselines& baselines = expectation_.baselines;
-  const float looks = std::min(static_cast<float>(baselines.age(c) / elapsed + 1), longest_memory);
+  const std::uint32_t earlier_looks = baselines.age(c) / elapsed;
+  const float looks = std::min(static_cast<float>(earlier_looks + 1), longest_memory);
   channel.offset += (now.offset - channel.offset) / looks;
   if (channel.warming_up != 0 || in_.front_end.window.is_still(c, in_.values[c], 2)) return;
   const float size = std::max(std::abs(in_.levels[c]) * (1 / mean_level),

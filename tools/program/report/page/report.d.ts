@@ -2,7 +2,7 @@
 
 interface Cause {
   index: number;
-  symptom: "level" | "relation" | "step" | "shift" | "noise" | "stuck";
+  symptom: "level" | "relation" | "step" | "shift" | "noise" | "stuck" | "missing" | "rail" | "wear";
   direction: "high" | "low" | "none";
   observed: number | null;
   expected: number | null;
