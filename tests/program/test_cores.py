@@ -179,14 +179,16 @@ def test_pushes_that_interrupt_saves_keep_the_episodes(core: str, frozen: bool, 
     cores.build(core, "interrupts")
     plain, _, _ = pushed_by_interrupts(core, pump, tmp_path, 0, frozen)
     assert sum(event["event"] == "open" for event in decoded(plain)) >= 3
-    for longest_pause in (60013, 100003):
+    for longest_pause in (100003, 300007):
         events, saves, inside = pushed_by_interrupts(core, pump, tmp_path, longest_pause, frozen)
         assert saves >= 3 and inside >= 500
         # Learning pauses during a save's writes, so only a frozen monitor's events are the same to the bit.
         assert events == plain or not frozen
         for event, expected in zip(decoded(events), decoded(plain), strict=True):
             assert (event["event"], event["episode"]) == (expected["event"], expected["episode"])
-            assert abs(event["row"] - expected["row"]) <= (0 if event["event"] == "open" else 10)
+            assert event.get("ending") == expected.get("ending")
+            # A return is judged against baselines that have paused too, while the pump's load wanders.
+            assert abs(event["row"] - expected["row"]) <= (0 if event["event"] == "open" else 300)
 
 
 @pytest.mark.parametrize("core", ["m0", "m4f"])
