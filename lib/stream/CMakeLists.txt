@@ -5,8 +5,9 @@ target_include_directories(tailwatch_stream SYSTEM PUBLIC $<BUILD_INTERFACE:${TA
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm" AND CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_compile_options(tailwatch_stream PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mfp16-format=ieee>)
 endif()
-# The file says why.
-set_source_files_properties(src/support/ring.cpp PROPERTIES COMPILE_OPTIONS -Os)
+# The file says why. At -Os, Clang does not inline far enough.
+set_source_files_properties(src/support/ring.cpp PROPERTIES
+  COMPILE_OPTIONS "$<IF:$<CXX_COMPILER_ID:GNU>,-Os,-O2>;-fno-sanitize=all")
 
 option(TAILWATCH_SOFT_FLOAT
   "On a Cortex-M0, replace libgcc's float helpers with smaller and faster ones, for the whole image" OFF)

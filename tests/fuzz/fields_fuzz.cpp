@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (parser.fields().size() > max_columns + 2) std::abort();
     for (const Field& field : parser.fields()) {
       if (field.text.size() > size + 20 || (field.name.empty() && form != Form::json_lines)) std::abort();
-      if (time_of(field).kind == Time::Kind::elapsed) std::abort();
+      if (time_of(field).kind == tailwatch::Time::Kind::elapsed) std::abort();
     }
   }
   return 0;

@@ -1,5 +1,5 @@
 // Boost throws if a capacity is too large, which would link exceptions and a heap. Here the optimiser sees
-// that it never is, so the build optimises this file whatever the rest gets.
+// that it never is, so the build optimises this file, with no sanitizers, whatever the rest gets.
 
 #include "support/ring.hpp"
 
