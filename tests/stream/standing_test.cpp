@@ -213,3 +213,16 @@ TEST_CASE("with no model, a change that keeps coming and going is routine, unles
     CHECK(w.in_alarm());
   }
 }
+
+TEST_CASE("a shift that has only just shown is not called over at once") {
+  Watched w(6, rare);
+  w.settle();
+  while (!w.in_alarm() && w.monitor.rows() < 31'000) w.run(1, offset(2, 2.5F));
+  REQUIRE(w.in_alarm());
+  REQUIRE(w.events.back().causes()[0].symptom == Symptom::shift);
+  w.run(64);
+  CHECK(w.in_alarm());
+  w.run(300);
+  CHECK_FALSE(w.in_alarm());
+  CHECK(w.pages() == 1);
+}

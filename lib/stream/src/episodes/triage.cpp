@@ -96,7 +96,9 @@ std::uint16_t Triage::hold_for(std::size_t c, Symptom symptom) const {
                             ? disturbance.calm < chatter_samples
                             : (disturbance.calm < calm_samples && disturbance.severe_rate > chatter_rate) ||
                                   disturbance_.frequent();
-  return repeated && paged(c) > 0 ? chatter_samples : 0;
+  if (repeated && paged(c) > 0) return chatter_samples;
+  // A shift has only just shown, so a few quiet samples do not prove that it is over.
+  return symptom == Symptom::shift ? calm_samples : 0;
 }
 
 bool Triage::is_routine(std::size_t c) const {
