@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/saturating.hpp"
+
 namespace tailwatch {
 namespace {
 
@@ -55,7 +57,7 @@ void Disturbance::dismiss() { state_->length = state_->calm = state_->quiet = 0;
 
 void Disturbance::age(std::uint32_t elapsed) {
   state_->severe_rate *= 1 - static_cast<float>(elapsed) * (1 / rate_memory);
-  if (state_->length == 0) state_->calm += std::min(elapsed, UINT32_MAX - state_->calm);
+  if (state_->length == 0) state_->calm = saturating_add(state_->calm, elapsed);
 }
 
 bool Disturbance::frequent() const { return state_->severe_rate > frequent_rate; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/saturating.hpp"
+
 namespace tailwatch {
 namespace {
 
@@ -97,7 +99,7 @@ SecondReferences::Misfit SecondReferences::misfit(std::size_t c) const {
 
 bool SecondReferences::update(std::size_t c, std::uint32_t elapsed) {
   Channel& channel = channel_[c];
-  channel.length += std::min(elapsed, UINT32_MAX - channel.length);
+  channel.length = saturating_add(channel.length, elapsed);
   if (!expectation_.roles.is_watched(c)) return false;
   const Misfit now = misfit(c);
   const bool plain = is_plain(c);

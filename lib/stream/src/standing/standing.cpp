@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "features/flicker.hpp"
+#include "support/saturating.hpp"
 
 namespace tailwatch {
 namespace {
@@ -42,7 +43,7 @@ std::uint32_t Standing::experience(std::size_t c) const {
   // A fleet's channel need not be one of this device's.
   if (expectation_.baselines[c].unplaced != 0) return 0;
   if (warm_up_.count(c) < WarmUp::mature_count) return warm_up_.count(c);
-  return wear.state().learnt + std::min(wear.state().watched, UINT32_MAX - wear.state().learnt);
+  return saturating_add(wear.state().learnt, wear.state().watched);
 }
 
 void Standing::assign_role(std::size_t c) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/saturating.hpp"
+
 namespace tailwatch {
 namespace {
 
@@ -73,7 +75,7 @@ void Wear::take(std::size_t c, float mean, const Baselines& baselines, const Rat
 
 void Wear::advance(std::uint32_t elapsed) {
   std::uint32_t& count = state_->fixed != 0 ? state_->watched : state_->learnt;
-  if (!stands()) count += std::min(elapsed, UINT32_MAX - count);
+  if (!stands()) count = saturating_add(count, elapsed);
 }
 
 void Wear::fix(bool trusted) {
