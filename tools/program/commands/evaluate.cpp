@@ -34,10 +34,9 @@ double share(std::uint64_t part, std::uint64_t whole) {
 }
 
 nlohmann::ordered_json evaluation_json(detector::Evaluation& result, const detector::Detector& detector) {
-  const double recall = share(result.delays.size(), result.events);
-  const double precision = share(result.faulty_in_alarm, result.faulty_in_alarm + result.healthy_in_alarm);
+  const std::uint64_t caught = result.delays.size();
   nlohmann::ordered_json json{
-      {"rows", result.scores.size()}, {"events", result.events}, {"events_caught", result.delays.size()}};
+      {"rows", result.scores.size()}, {"events", result.events}, {"events_caught", caught}};
   if (!result.delays.empty()) {
     std::ranges::sort(result.delays);
     const std::uint64_t median = result.delays[(result.delays.size() - 1) / 2];
@@ -46,15 +45,15 @@ nlohmann::ordered_json evaluation_json(detector::Evaluation& result, const detec
     if (detector.sample_period() > 0)
       json["median_delay_seconds"] = static_cast<double>(median) * detector.sample_period();
   }
-  json["episodes"] = result.episodes;
-  json["false_alarms"] = result.false_episodes;
+  json["episodes"] = result.pages;
+  json["false_alarms"] = result.false_pages;
   json["false_alarms_promised"] =
       detector.monitor().false_alarm_rate() * static_cast<double>(result.healthy_rows);
   json["healthy_share_in_alarm"] = share(result.healthy_in_alarm, result.healthy_rows);
   if (const std::optional<double> average = result.average_precision()) {
-    json["precision"] = precision;
-    json["recall"] = recall;
-    json["f1"] = recall > 0 ? 2 * precision * recall / (precision + recall) : 0;
+    json["precision"] = share(caught, caught + result.false_pages);
+    json["recall"] = share(caught, result.events);
+    json["f1"] = share(2 * caught, caught + result.events + result.false_pages);
     json["average_precision"] = *average;
   }
   return json;
