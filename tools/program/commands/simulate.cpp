@@ -17,6 +17,10 @@ namespace {
 
 namespace sim = tailwatch::simulate;
 
+constexpr std::string_view scenario_names =
+    "pump, bearing, fridge, office, fan, heater, meters, wind, spectra, logistic, asymmetric-logistic or "
+    "pareto-dirichlet";
+
 struct SimulateOptions {
   std::string scenario, period, start, topic;
   std::optional<std::uint64_t> rows;
@@ -33,14 +37,17 @@ std::unique_ptr<sim::Scenario> find_scenario(const SimulateOptions& options) {
   const std::string& name = options.scenario;
   if (name == "pump") return sim::pump();
   if (name == "bearing") return sim::bearing();
+  if (name == "fridge") return sim::fridge();
+  if (name == "office") return sim::office();
+  if (name == "fan") return sim::fan();
+  if (name == "heater") return sim::heater();
+  if (name == "meters") return sim::meters();
+  if (name == "wind") return sim::wind();
   if (name == "spectra") return sim::spectra();
   if (auto law = sim::law(name, options.law)) return law;
   if (std::error_code ignored; name == "-" || std::filesystem::exists(name, ignored))
     return sim::recording(name, options.table);
-  throw cli::UsageError(
-      fmt::format("'{}' is neither a file nor a scenario: pump, bearing, spectra, logistic, "
-                  "asymmetric-logistic or pareto-dirichlet",
-                  name));
+  throw cli::UsageError(fmt::format("'{}' is neither a file nor a scenario: {}", name, scenario_names));
 }
 
 Time start_time(const SimulateOptions& options) {
@@ -135,8 +142,7 @@ cli::Command simulate() {
       "  tailwatch simulate bearing --healthy > healthy.csv\n"
       "  tailwatch simulate log.csv --fault shift,channel=flow,size=4:2:1 > planted.csv\n"
       "  tailwatch simulate pump --speed 60 --broker localhost:1883",
-      {{"SCENARIO", &o->scenario, "",
-        "pump, bearing, spectra, logistic, asymmetric-logistic, pareto-dirichlet, or a recording", true},
+      {{"SCENARIO", &o->scenario, "", fmt::format("A recording, or {}", scenario_names), true},
        {"--rows", &o->rows, "N", "How many samples; 0 for no end"},
        {"--seed", &o->treatment.seed, "N", "The same seed gives the same stream"},
        {"--fault", &o->faults, "FAULT",

@@ -1,6 +1,6 @@
 #pragma once
 
-// What machines are made of. Each takes the seconds since its last step, so any sample period suits it.
+// What machines are made of. Each works in seconds and not in rows, so any sample period suits it.
 
 #include <cmath>
 #include <numbers>
@@ -37,6 +37,25 @@ class Lag {
   double seconds_;
   double value_ = NAN;
 };
+
+/// Is true at the first sample, and then at random intervals.
+class Timer {
+ public:
+  Timer(double shortest, double longest) : shortest_(shortest), longest_(longest) {}
+
+  bool operator()(fit::Random& random, double seconds) {
+    if (seconds < due_) return false;
+    due_ = seconds + random.uniform(shortest_, longest_);
+    return true;
+  }
+
+ private:
+  double shortest_, longest_;
+  double due_ = 0;
+};
+
+/// From 0 up to `range`, for negative values too.
+inline double wrap(double value, double range) { return value - range * std::floor(value / range); }
 
 inline double cycle(double seconds, double period) {
   return std::sin(2 * std::numbers::pi * seconds / period);

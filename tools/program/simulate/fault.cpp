@@ -42,7 +42,7 @@ class FaultText {
                                                                                                  : "5"),
                                                  ':');
     fault.start = extent(take("at", "50%"), 1);
-    fault.length = extent(take("for", spike ? "1" : "100"), 0);
+    fault.length = extent(take("for", of_machine ? traits_.ailment_length : spike ? "1" : "100"), 0);
     if (!fault.length.in_seconds) fault.length.amount = std::max(1.0, fault.length.amount);
 
     // Unless told how far apart, several sizes share what is left of the stream.

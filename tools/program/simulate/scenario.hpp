@@ -36,12 +36,15 @@ class Scenario {
     bool ends = false;                           ///< It has no more than `rows`.
     std::vector<std::string> ailments = {};      ///< The faults of the machine itself.
     std::vector<std::string> usual_faults = {};  ///< As --fault takes them.
+    std::string ailment_length = "100";          ///< Unless --fault gives one.
   };
 
   explicit Scenario(Traits traits) : traits_(std::move(traits)) {}
   virtual ~Scenario() = default;
   [[nodiscard]] const Traits& traits() const { return traits_; }
 
+  /// Sets the clock of a machine that keeps hours.
+  void start_at(Time start) { start_ = start; }
   /// Goes back to the first sample.
   virtual void restart() {}
   /// The next sample, `seconds` after the first. `ailments` has the severity of each, 0 for none; they do not
@@ -50,7 +53,17 @@ class Scenario {
                     Sample& sample) = 0;
 
  protected:
+  /// The hours since a Monday's midnight, in the zone that the times are written in.
+  [[nodiscard]] double clock_hours(double seconds) const {
+    constexpr double monday_to_1970 = 3 * 86'400;
+    const double start = static_cast<double>(start_.nanoseconds) / 1e9 + 60.0 * start_.offset_minutes;
+    return (monday_to_1970 + start + seconds) / 3600;
+  }
+
   Traits traits_;
+
+ private:
+  Time start_;
 };
 
 struct LawOptions {
@@ -62,6 +75,12 @@ struct LawOptions {
 
 std::unique_ptr<Scenario> pump();
 std::unique_ptr<Scenario> bearing();
+std::unique_ptr<Scenario> fridge();
+std::unique_ptr<Scenario> office();
+std::unique_ptr<Scenario> fan();
+std::unique_ptr<Scenario> heater();
+std::unique_ptr<Scenario> meters();
+std::unique_ptr<Scenario> wind();
 std::unique_ptr<Scenario> spectra();
 /// Null if no law has this name. Throws UsageError.
 std::unique_ptr<Scenario> law(const std::string& name, const LawOptions& options);

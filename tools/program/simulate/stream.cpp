@@ -40,6 +40,7 @@ Stream::Stream(Scenario& scenario, Treatment treatment,
       fault_random_(random_.bits()),
       spreads_(scenario.traits().channels.size()),
       ailments_(scenario.traits().ailments.size()) {
+  scenario.start_at(treatment_.start);
   sample_.values.resize(spreads_.size());
   if (treatment_.drift != 0 || treatment_.cycle != 0 || treatment_.step != 0 ||
       std::ranges::any_of(treatment_.faults, has_size)) {
