@@ -44,6 +44,7 @@ void Detector::before_sample(const Time& time) {
   const double period = sample_period();
   if (clock_.advance(time)) monitor().skip();
   if (sample_period() != period) apply_settings();
+  if (const std::optional<std::uint32_t> local = local_seconds(time)) monitor().set_time({*local});
 }
 
 void Detector::after_sample(EventKind event) {

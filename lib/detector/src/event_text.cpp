@@ -15,8 +15,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale", "alive", "routine"};
 constexpr std::array ending_words{"none", "recovered", "new_normal", "acknowledged"};
-constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise",
-                                   "stuck", "missing",  "rail", "wear"};
+constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise",   "stuck", "missing",
+                                   "rail",  "wear",     "hour", "idle",  "running", "quiet"};
 
 template <class Words, class Enum>
 const char* word_for(const Words& words, Enum value) {
@@ -55,7 +55,7 @@ bool is_beyond_history(const NamedEvent& named, double rarity) {
 
 std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   const bool up = cause.direction > 0;
-  const std::array<const char*, 9> phrases{
+  const std::array<const char*, 13> phrases{
       up ? "is high" : "is low",
       up ? "is high for what the other channels read" : "is low for what the other channels read",
       up ? "jumped up" : "dropped",
@@ -64,7 +64,11 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
       "is stuck",
       "has stopped reporting",
       up ? "is pinned high" : "is pinned low",
-      up ? "has crept up" : "has crept down"};
+      up ? "has crept up" : "has crept down",
+      up ? "is high for this time of day" : "is low for this time of day",
+      "has not run",
+      "has not stopped",
+      "hardly changes"};
   const std::string name = printable(name_in(named.channels, cause.channel, "c"));
   const double observed = sum_of(cause.origin, cause.observed_offset);
   const double expected = sum_of(cause.origin, cause.expected_offset);

@@ -18,8 +18,8 @@ using Description = nlohmann::ordered_json;
 
 std::vector<std::string> names_of(FeatureSet features) {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
-    if (has(features, feature_specs[i].id)) names.emplace_back(feature_names[i]);
+  for (const Listed& one : listed_features) {
+    if (has(features, one.id)) names.emplace_back(one.name);
   }
   return names;
 }
@@ -28,7 +28,8 @@ std::vector<std::string> names_of(FeatureSet features) {
 Description features_word(const Shape& shape) {
   if (shape.features == FeatureSet::levels) return "levels";
   if (shape.features == FeatureSet::rows) return "rows";
-  if (shape.features == FeatureSet::series) return "series";
+  if (with(with(shape.features, FeatureId::counters), FeatureId::routine) == FeatureSet::series)
+    return "series";
   return fmt::format("{}", fmt::join(names_of(shape.features), ", "));
 }
 

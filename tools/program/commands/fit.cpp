@@ -32,6 +32,7 @@ struct FitOptions {
   bool minimal = false;
   bool json = false;
   Training training;
+  std::vector<fit::RowTime> times;  ///< Of the training rows, if they have any.
   session::SettingsOptions settings;
   table::Options table;
   std::vector<FitStage> stages;
@@ -54,7 +55,8 @@ double read_training(FitOptions& options) {
   std::size_t steps_back = 0;
   for (const Time& time : table.times) {
     steps_back += time && time.nanoseconds < clock.last().nanoseconds ? 1U : 0U;
-    clock.advance(time);
+    const bool after_gap = clock.advance(time);
+    options.times.push_back({local_seconds(time), after_gap});
   }
   // Shuffled rows keep their times, but are no series.
   return steps_back > table.times.size() / 8 ? 0 : clock.period();
@@ -98,6 +100,13 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
                       : options.features == "rows" ? FeatureSet::rows
                                                    : FeatureSet::series;
   }
+  if (normal.timed && !healthy) normal.times = options.times;
+  for (std::size_t i = 0; normal.timed && healthy && !options.times.empty() && i < healthy->places.size();
+       ++i) {
+    fit::RowTime& time =
+        normal.times.emplace_back(options.times[static_cast<std::size_t>(healthy->places[i])]);
+    time.after_gap |= i != 0 && healthy->places[i] != healthy->places[i - 1] + 1;
+  }
   const fit::Rows chosen = healthy ? training.rows(healthy->places, Eigen::all) : fit::Rows();
   const fit::Rows& learnt = healthy ? chosen : training.rows;
   const fit::NormalSummary summary = fit::fit_normal(learnt, training.origins, normal, model);
@@ -121,6 +130,11 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
                     training.channels[code.channel], code.rows, code.rows == 1 ? "" : "s"));
   }
   for (const std::size_t c : summary.wandering) fact["wandering"].push_back(training.channels[c]);
+  for (std::size_t c = 0; c < summary.forms.size(); ++c) {
+    const Form::Kind kind = summary.forms[c].kind();
+    if (kind != Form::Kind::gauge)
+      fact[kind == Form::Kind::counter ? "counters" : "angles"].push_back(training.channels[c]);
+  }
   if (!summary.left_out.empty()) fact["left_out_to_fit_ram"] = summary.left_out;
   if (summary.cells != 0) {
     fact["mv_set"] =

@@ -69,9 +69,9 @@ std::string table_words(const wire::ModelFile& model) {
 /// The addresses of the code of the model's features, and how many they are.
 std::pair<std::string, std::size_t> feature_list(FeatureSet features) {
   std::pair<std::string, std::size_t> list;
-  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
-    if (!has(features, feature_specs[i].id)) continue;
-    list.first += fmt::format("\n    &tailwatch_{}_feature,", feature_names[i]);
+  for (const Listed& one : listed_features) {
+    if (!has(features, one.id)) continue;
+    list.first += fmt::format("\n    &tailwatch_{}_feature,", one.name);
     ++list.second;
   }
   return list;

@@ -7,6 +7,7 @@
 
 #include "error_codes.hpp"
 #include "faults.hpp"
+#include "forms.hpp"
 #include "location_scale.hpp"
 #include "modes_table.hpp"
 #include "ram.hpp"
@@ -45,21 +46,18 @@ struct HeldOut {
 
 class NormalFit {
  public:
-  NormalFit(const Rows& rows, std::span<const float> origins, const NormalOptions& options)
+  /// `rows` are some or all of the `whole` recording.
+  NormalFit(const Rows& rows, const Rows& whole, std::span<const float> origins, const NormalOptions& options)
       : rows_(rows),
+        whole_(whole),
         origins_(origins),
         options_(options),
         faulty_(static_cast<std::size_t>(rows.rows())),
         ranks_(origins.size()) {}
 
-  NormalSummary run(wire::ModelFile& model) {
-    const auto channels = static_cast<std::uint16_t>(rows_.cols());
-    const bool series = options_.timed || resembles_a_series(rows_);
-    shape_ =
-        options_.minimal
-            ? Shape::minimal(channels)
-            : Shape{channels, options_.features.value_or(series ? FeatureSet::series : FeatureSet::rows)};
-    if (options_.ram != 0) summary_.left_out = shrink_to_fit(shape_, model, options_.ram);
+  /// The model has its shape.
+  NormalSummary run(wire::ModelFile& model, std::span<const Form> forms) {
+    shape_ = model.shape;
     if (!model[Part::scorer].empty() &&
         scorer_.emplace().open(model.view()[Part::scorer], ranks_) != Status::ok)
       throw DataError("the model's anomaly score is invalid");
@@ -72,10 +70,9 @@ class NormalFit {
       report(0.2 + 0.15 * static_cast<double>(fold));
       hold_out(fold, model[Part::modes], held_out);
     }
-    model.shape = shape_;
     model[Part::mv_set] = fit_angles(held_out);
     report(0.9);
-    model[Part::start] = starting_state(model, held_out);
+    model[Part::start] = starting_state(model, held_out, forms);
     return summary_;
   }
 
@@ -223,7 +220,19 @@ class NormalFit {
     return kept;
   }
 
-  wire::Bytes starting_state(const wire::ModelFile& model, const std::vector<HeldOut>& held_out) {
+  /// A routine needs unbroken rows. A fault or two among them do not move its peaks.
+  void learn_routine(Replay& replay, const wire::ModelFile& model) const {
+    replay.begin_routine(model.sample_period, model.false_alarm_rate);
+    for (Index row = 0; row < whole_.rows(); ++row) {
+      const RowTime time = options_.times.empty() ? RowTime() : options_.times[static_cast<std::size_t>(row)];
+      if (time.after_gap) replay.skip();
+      if (time.local) replay.set_time({*time.local});
+      replay.learn_routine(sample_of(whole_, row));
+    }
+  }
+
+  wire::Bytes starting_state(const wire::ModelFile& model, const std::vector<HeldOut>& held_out,
+                             std::span<const Form> forms) {
     Replay replay(rows_, faulty_, shape_, channels_, relations_except(folds), model.view()[Part::modes]);
     replay.learn_except(0, 0);
     for (const float score : declustered(held_out)) replay.calibrate(score);
@@ -235,10 +244,13 @@ class NormalFit {
         const float distance = std::abs(sample_of(rows_, row)[c] - replay.baseline(c));
         if (healthy(row) && is_finite(distance)) drift_limit = std::max(drift_limit, distance);
       }
-      replay.set_channel(c, origins_[c], drift_limit);
+      replay.set_drift_limit(c, drift_limit);
       if (c < options_.anchoring.size()) replay.set_anchoring(c, options_.anchoring[c]);
       if (replay.wanders(c)) summary_.wandering.push_back(c);
     }
+    if (has(shape_.features, FeatureId::routine)) learn_routine(replay, model);
+    for (std::size_t c = 0; c < forms.size(); ++c) replay.set_form(c, forms[c]);
+    replay.set_origins(origins_);
     replay.set_alarm_options(options_.alarm);
     summary_.rows_used = std::ranges::count(faulty_, false);
     summary_.modes = 4 * std::size_t{TableReader(model.view()[Part::modes]).value<std::uint32_t>()};
@@ -246,6 +258,7 @@ class NormalFit {
   }
 
   const Rows& rows_;
+  const Rows& whole_;
   std::span<const float> origins_;
   const NormalOptions& options_;
   RowFlags faulty_;
@@ -258,18 +271,31 @@ class NormalFit {
   NormalSummary summary_;
 };
 
-NormalSummary fit_thinned(const Rows& rows, std::span<const float> origins, const NormalOptions& options,
-                          wire::ModelFile& model) {
+NormalSummary fit_thinned(const Rows& rows, std::span<const float> origins, std::span<const Form> forms,
+                          const NormalOptions& options, wire::ModelFile& model) {
   const Index most = std::min(most_rows, most_values / rows.cols()) / kept_stretches * kept_stretches;
-  if (rows.rows() <= most) return NormalFit(rows, origins, options).run(model);
+  if (rows.rows() <= most) return NormalFit(rows, rows, origins, options).run(model, forms);
 
   const Thinning thinning{rows.rows(), most};
   Rows kept(most, rows.cols());
   for (Index row = 0; row < most; ++row) kept.row(row) = rows.row(thinning.source(row));
-  NormalSummary summary = NormalFit(kept, origins, options).run(model);
+  NormalSummary summary = NormalFit(kept, rows, origins, options).run(model, forms);
   for (Stretch& fault : summary.set_aside)
     fault = {thinning.source(fault.first), thinning.source(fault.end - 1) + 1};
   return summary;
+}
+
+Shape shape_for(const Rows& rows, const NormalOptions& options, const wire::ModelFile& model) {
+  const auto channels = static_cast<std::uint16_t>(rows.cols());
+  if (options.minimal) return Shape::minimal(channels);
+  const bool series = options.timed || resembles_a_series(rows);
+  Shape shape{channels, options.features.value_or(series ? FeatureSet::series : FeatureSet::rows)};
+  // These were fitted to the readings as they are, and take the monitor's samples.
+  if (!model.view()[Part::scorer].empty() || !model.view()[Part::classifier].empty())
+    shape.features = without(shape.features, FeatureId::counters);
+  // A published score is the only one.
+  if (!model.view()[Part::scorer].empty()) shape.features = without(shape.features, FeatureId::routine);
+  return shape;
 }
 
 }  // namespace
@@ -284,9 +310,24 @@ NormalSummary fit_normal(const Rows& rows, std::span<const float> origins, const
         fmt::format("too few rows: {} cannot show what is normal; give at least {}, and thousands if you can",
                     rows.rows(), fewest_training_rows));
   }
+  Shape shape = shape_for(rows, options, model);
+  std::vector<std::string> left_out;
+  if (options.ram != 0) left_out = shrink_to_fit(shape, model, options.ram);
+  model.shape = shape;
+
   std::vector<ErrorCode> codes = find_error_codes(rows, origins);
-  NormalSummary summary = codes.empty() ? fit_thinned(rows, origins, options, model)
-                                        : fit_thinned(without(rows, codes), origins, options, model);
+  std::optional<Rows> changed;
+  if (!codes.empty()) changed = without(rows, codes);
+  std::vector<Form> forms;
+  if (has(shape.features, FeatureId::counters)) forms = find_forms(changed ? *changed : rows, origins);
+  std::vector own_origins(origins.begin(), origins.end());
+  if (std::ranges::any_of(forms, [](const Form& form) { return form.kind() != Form::Kind::gauge; }))
+    convert_forms(forms, options.times, model.sample_period, changed ? *changed : changed.emplace(rows),
+                  own_origins);
+
+  NormalSummary summary = fit_thinned(changed ? *changed : rows, own_origins, forms, options, model);
+  summary.left_out = std::move(left_out);
+  summary.forms = std::move(forms);
   summary.error_codes = std::move(codes);
   return summary;
 }

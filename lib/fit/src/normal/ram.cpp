@@ -17,33 +17,33 @@ Saving at_most(std::uint8_t Shape::*size, std::uint8_t most) {
   return [=](Shape& shape) { shape.*size = std::min(shape.*size, most); };
 }
 
-Saving without(FeatureId id) {
-  return [=](Shape& shape) {
-    shape.features =
-        FeatureSet{static_cast<std::uint32_t>(shape.features) & ~(1U << static_cast<unsigned>(id))};
-  };
+Saving lacking(FeatureId id) {
+  return [=](Shape& shape) { shape.features = without(shape.features, id); };
 }
 
 /// Those that cost the least detection come first. Sizes only give detail, so they go before any feature, and
-/// features go from the last in their list to the first.
+/// features go from the last in their list to the first. The routine is as large as all of them, and goes
+/// before.
 std::vector<Saving> savings(const Shape& shape) {
   const Shape least = Shape::minimal(shape.channels);
   std::vector<Saving> all;
   // A lone channel has no others to be predicted from.
-  if (shape.channels == 1) all.push_back(without(FeatureId::relation));
+  if (shape.channels == 1) all.push_back(lacking(FeatureId::relation));
   all.insert(all.end(), {at_most(&Shape::history, 8), at_most(&Shape::reservoir, 16),
                          at_most(&Shape::history, least.history), at_most(&Shape::reservoir, least.reservoir),
                          at_most(&Shape::knots, least.knots)});
-  for (std::size_t i = feature_specs.size(); i-- > 1;) all.push_back(without(feature_specs[i].id));
+  all.push_back(lacking(FeatureId::routine));
+  for (std::size_t i = feature_specs.size(); i-- > 1;) all.push_back(lacking(feature_specs[i].id));
+  all.push_back(lacking(FeatureId::counters));
   all.insert(all.end(), {at_most(&Shape::history, 2), at_most(&Shape::knots, 8)});
   return all;
 }
 
 std::vector<std::string> differences(const Shape& wanted, const Shape& got) {
   std::vector<std::string> words;
-  for (std::size_t i = 0; i < feature_specs.size(); ++i) {
-    if (has(wanted.features, feature_specs[i].id) && !has(got.features, feature_specs[i].id))
-      words.push_back(fmt::format("the {} feature", feature_names[i]));
+  for (const Listed& one : listed_features) {
+    if (has(wanted.features, one.id) && !has(got.features, one.id))
+      words.push_back(fmt::format("the {} {}", one.name, one.id < FeatureId::counters ? "feature" : "stage"));
   }
   const auto fewer = [&](std::uint8_t Shape::*size, const char* what) {
     if (got.*size < wanted.*size)

@@ -22,12 +22,27 @@ enum class EventKind : std::uint8_t {
 enum class Ending : std::uint8_t { none, recovered, new_normal, acknowledged };
 
 /// What was unusual about a channel.
-enum class Symptom : std::uint8_t { level, relation, step, shift, noise, stuck, missing, rail, wear };
+enum class Symptom : std::uint8_t {
+  level,
+  relation,
+  step,
+  shift,
+  noise,
+  stuck,
+  missing,
+  rail,
+  wear,
+  hour,     ///< It is not as it usually is at this time of day.
+  idle,     ///< It has not run for so many samples: those are what is observed and expected.
+  running,  ///< It has not stopped, likewise.
+  quiet,    ///< It changes far less than it does: the mean change is what is observed and expected.
+};
+inline constexpr Symptom last_symptom = Symptom::quiet;
 
 struct Cause {
   std::uint16_t channel = 0;
   Symptom symptom = Symptom::level;
-  std::int8_t direction = 0;  ///< 1 above what was expected, -1 below it, 0 for noise, stuck and missing.
+  std::int8_t direction = 0;  ///< 1 above what was expected, -1 below it, 0 if neither applies.
   float share = 0;            ///< Its part of the evidence, from 0 to 1.
   // The offset is kept apart so that a small change on a large value keeps its digits.
   float origin = 0;

@@ -48,7 +48,9 @@ constexpr float fast_log2(float x) {
   return static_cast<float>((bits >> 23) - 127) + m + m * (1 - m) * bend;
 }
 
-/// The same for a positive count, in whole numbers alone, and in units of `count_log_unit`. Within 1e-4.
+constexpr float fast_ln(float x) { return fast_log2(x) * (1 / log2_of_e); }
+
+/// `log2` of a positive count, in whole numbers alone, and in units of `count_log_unit`. Within 1e-4.
 constexpr std::int32_t count_log2(std::int32_t count) {
   const int zeros = std::countl_zero(static_cast<std::uint32_t>(count));
   const auto fraction = static_cast<std::int32_t>(static_cast<std::uint32_t>(count) << zeros << 1 >> 12);

@@ -7,6 +7,7 @@
 
 #include "tailwatch/assessment.hpp"
 #include "tailwatch/event.hpp"
+#include "tailwatch/form.hpp"
 #include "tailwatch/model.hpp"
 #include "tailwatch/sections.hpp"
 #include "tailwatch/settings.hpp"
@@ -30,6 +31,11 @@ struct Score : Verdict {
   bool extreme = false;  ///< The radius is among the largest of the recent past.
   float radius = 1;      ///< The largest `1 / tail probability` among the sample's features.
   float rarity = 0;      ///< `-log10` of the chance of so unusual a healthy sample; NaN while warming up.
+};
+
+/// What a clock on the machine's wall reads, daylight saving included, in seconds since 1970.
+struct LocalTime {
+  std::uint32_t seconds;
 };
 
 /// The code that a monitor may use. An image links only what its resolvers name.
@@ -88,6 +94,15 @@ class Monitor {
   Verdict push(std::span<const float> sample);
   Verdict push(std::span<const double> sample);
   Verdict push(std::span<const std::int32_t> sample);
+  /// The same with the sample's time; see `set_time`.
+  template <class Sample>
+  Verdict push(const Sample& sample, LocalTime time) {
+    set_time(time);
+    return push(sample);
+  }
+  /// Gives the time of the next sample, from which the monitor counts on by its sample period. If it is never
+  /// given, the hours of the day are counted from the start, and all days are alike.
+  void set_time(LocalTime time);
   /// As `push`, with the same effect, but works out the figures that an ordinary sample does not need.
   Score score(std::span<const float> sample);
   Score score(std::span<const double> sample);
@@ -118,6 +133,8 @@ class Monitor {
   [[nodiscard]] float health(std::size_t channel) const;
   /// Whether a channel is taken to follow something slow, so that only a far larger departure is wear.
   [[nodiscard]] bool wanders(std::size_t channel) const;
+  /// Whether a channel is watched as a counter or an angle. Its samples and causes are then converted values.
+  [[nodiscard]] Form form(std::size_t channel) const;
   /// The last sample, with its origins taken off, as a model's stages take it.
   [[nodiscard]] std::span<const float> last_sample() const { return recent_sample(0); }
   /// Likewise the sample `age` before the last; empty if it is not kept. Read these when an episode opens.
@@ -186,7 +203,7 @@ class Monitor {
   [[nodiscard]] std::span<const std::uint8_t> extreme_angle(std::size_t entry) const;
 
   /// The core is built here, so that users' code compiles neither Boost nor Highway.
-  alignas(8) std::array<std::byte, 64 + (108 + 2 * feature_specs.size()) * sizeof(void*)> core_room_;
+  alignas(8) std::array<std::byte, 64 + (112 + 2 * feature_specs.size()) * sizeof(void*)> core_room_;
 };
 
 /// A monitor that owns its memory.

@@ -35,6 +35,8 @@ enum class Section : std::uint16_t {
   disturbance,
   triage,
   alarm_options,
+  counters,
+  routine,
   end_of_stages,
   first_feature = 256,  ///< Plus its `FeatureId`.
 };
@@ -104,6 +106,10 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
       return 12 + 8 * channels;
     case Section::alarm_options:
       return 16;
+    case Section::counters:
+      return has(shape.features, FeatureId::counters) ? 8 + 20 * channels : 0;
+    case Section::routine:
+      return has(shape.features, FeatureId::routine) ? 96 + (1664 + 4 * channels) * channels : 0;
     default:
       return 0;
   }
@@ -140,8 +146,10 @@ constexpr std::size_t state_size(const Shape& shape) {
   return size;
 }
 
-/// Room for a feature's object on any core.
+/// Room for the object of a feature or an optional stage, on any core.
 inline constexpr std::size_t feature_object_size = 144;
+inline constexpr std::size_t counters_object_size = 48;
+inline constexpr std::size_t routine_object_size = 256;
 
 /// Bytes that hold a bit for each channel of each tail of each feature, in rows of a power of two.
 constexpr std::size_t gate_flags_row(std::size_t channels) { return std::bit_ceil((channels + 7) / 8); }
@@ -155,8 +163,11 @@ constexpr std::size_t memory_needed(const Shape& shape) {
   std::size_t size = state_size(shape) + 4 + 4 * scratch_arrays * shape.channels + 8 * tail_count(shape) +
                      gate_flags_size(shape.channels) + padded(shape.channels);
   if (has(shape.features, FeatureId::relation)) size += 16U * shape.channels;
+  if (has(shape.features, FeatureId::counters)) size += counters_object_size + 4;
+  if (has(shape.features, FeatureId::routine)) size += routine_object_size + 4 + 20U * shape.channels;
   for (const FeatureSpec& spec : feature_specs) {
-    if (has(shape.features, spec.id)) size += feature_object_size + 4U * shape.channels;
+    if (has(shape.features, spec.id))
+      size += feature_object_size + 4U * (shape.channels + shape.channels % 2U);
   }
   return (size + 7) / 8 * 8;
 }

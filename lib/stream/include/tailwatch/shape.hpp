@@ -15,6 +15,9 @@ enum class FeatureId : std::uint8_t {
 #define TAILWATCH_FEATURE_ID(name, type, id, ...) name = (id),
   TAILWATCH_FEATURES(TAILWATCH_FEATURE_ID)
 #undef TAILWATCH_FEATURE_ID
+#define TAILWATCH_STAGE_ID(name, id, sets) name = (id),
+      TAILWATCH_OPTIONAL_STAGES(TAILWATCH_STAGE_ID)
+#undef TAILWATCH_STAGE_ID
 };
 
 /// A line of feature_list.h.
@@ -27,7 +30,6 @@ struct FeatureSpec {
   std::uint8_t tails;
   std::uint8_t floats;
 
-  [[nodiscard]] constexpr std::uint32_t bit() const { return 1U << static_cast<unsigned>(id); }
   /// How many values it gives for each sample.
   [[nodiscard]] constexpr std::size_t columns(std::size_t channels) const {
     return tails == 0 ? 1 : channels;
@@ -42,24 +44,39 @@ inline constexpr auto feature_specs = [] {
 #undef TAILWATCH_FEATURE_SPEC
 }();
 
-/// In the order of `feature_specs`.
-#define TAILWATCH_FEATURE_NAME(name, ...) #name,
-inline constexpr std::array feature_names{TAILWATCH_FEATURES(TAILWATCH_FEATURE_NAME)};
-#undef TAILWATCH_FEATURE_NAME
+/// A feature or an optional stage, by its name.
+struct Listed {
+  FeatureId id;
+  const char* name;
+  std::uint8_t sets;
+};
+
+/// All that a shape can list.
+inline constexpr auto listed_features = [] {
+  using enum FeatureSpec::Sets;
+#define TAILWATCH_LISTED_FEATURE(name, type, id, version, sets, ...) Listed{FeatureId::name, #name, sets},
+#define TAILWATCH_LISTED_STAGE(name, id, sets) Listed{FeatureId::name, #name, sets},
+  return std::array{TAILWATCH_FEATURES(TAILWATCH_LISTED_FEATURE)
+                        TAILWATCH_OPTIONAL_STAGES(TAILWATCH_LISTED_STAGE)};
+#undef TAILWATCH_LISTED_FEATURE
+#undef TAILWATCH_LISTED_STAGE
+}();
 
 constexpr std::uint32_t features_in(unsigned sets) {
   std::uint32_t bits = 0;
-  for (const FeatureSpec& spec : feature_specs) bits |= (spec.sets & sets) != 0 ? spec.bit() : 0;
+  for (const Listed& one : listed_features)
+    bits |= (one.sets & sets) != 0 ? 1U << static_cast<unsigned>(one.id) : 0;
   return bits;
 }
 
-/// Which features a monitor ranks: a bit for each `FeatureId`. Any set that has the level will do.
+/// Which features and optional stages a monitor has: a bit for each `FeatureId`. Any set that has the level
+/// will do.
 enum class FeatureSet : std::uint32_t {
   /// Each channel's level alone: the smallest and fastest.
   levels = features_in(FeatureSpec::in_levels),
   /// Levels and the relations between channels, for rows whose order means nothing.
   rows = features_in(FeatureSpec::in_rows),
-  /// Levels and relations, and how they move from sample to sample.
+  /// Levels and relations, how they move from sample to sample, and the routine that they keep.
   series = features_in(FeatureSpec::in_series),
   all = features_in(~0U),
 };
@@ -69,6 +86,9 @@ constexpr bool has(FeatureSet set, FeatureId id) {
 }
 constexpr FeatureSet with(FeatureSet set, FeatureId id) {
   return FeatureSet{static_cast<std::uint32_t>(set) | 1U << static_cast<unsigned>(id)};
+}
+constexpr FeatureSet without(FeatureSet set, FeatureId id) {
+  return FeatureSet{static_cast<std::uint32_t>(set) & ~(1U << static_cast<unsigned>(id))};
 }
 constexpr bool within(FeatureSet set, FeatureSet other) {
   return (static_cast<std::uint32_t>(set) & ~static_cast<std::uint32_t>(other)) == 0;

@@ -59,10 +59,20 @@ class Trainer : private Monitor {
 
   // For the model's start.
 
+  /// Goes back to the start of a recording, to learn its routine. The period is in seconds, or 0.
+  void begin_routine(float sample_period, float false_alarm_rate);
+  /// Takes the next sample through the front end and the routine alone.
+  void learn_routine(std::span<const float> sample);
+  using Monitor::set_time;
+  using Monitor::skip;
+  void set_form(std::size_t channel, const Form& form);
+
   void calibrate(float healthy_score);
   /// Offers the reservoir a sample that came `age` before the last.
   void offer_extreme(std::uint32_t age, const Assessment& assessment, std::span<const float> evidence);
-  void set_channel(std::size_t channel, float origin, float drift_limit);
+  void set_drift_limit(std::size_t channel, float limit);
+  /// After this it takes no more samples.
+  void set_origins(std::span<const float> origins);
   /// The delays, `accept_after` and `latch` that a monitor has unless its own settings give others.
   void set_alarm_options(const Settings& settings);
   using Monitor::make_start;

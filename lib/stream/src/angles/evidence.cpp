@@ -35,7 +35,8 @@ Evidence::Evidence(Memory& memory, const FeatureBank& features)
 
 std::size_t Evidence::farthest_channel() const {
   const std::span levels(features_.signals().levels, channels_);
-  return static_cast<std::size_t>(std::ranges::max_element(levels, {}, magnitude_bits) - levels.begin());
+  return static_cast<std::size_t>(
+      std::ranges::max_element(levels, {}, [](float x) { return magnitude_bits(x); }) - levels.begin());
 }
 
 inline Evidence::Rank Evidence::rank(const Exceedance& exceedance) const {

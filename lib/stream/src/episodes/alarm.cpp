@@ -22,16 +22,18 @@ EventKind Alarm::step(const Input& in) {
     triage.note_evidence();
     triage.acknowledge();
     standing_.acknowledge();
+    if (routine_ != nullptr) routine_->acknowledge();
     episodes.close(ending, in.row);
     return EventKind::close;
   }
-  // Both go on, since each keeps its own account of the sample.
+  // All go on, since each keeps its own account of the sample.
   const bool disturbed = follow_disturbance(in);
-  if (follow_standing(in) || disturbed) return EventKind::open;
+  const bool stood = follow_standing(in);
+  if (follow_routine(in) || stood || disturbed) return EventKind::open;
   if (!episodes.open()) return disturbance.length() == 1 ? tell_of_routine(in) : EventKind::none;
 
   const bool lingers = disturbance.announced();
-  if (!episodes.recovers((lingers && disturbance.unusual()) || standing_.stands(), lingers, in.row))
+  if (!episodes.recovers((lingers && disturbance.unusual()) || stands(), lingers, in.row))
     return EventKind::none;
   episodes.close(Ending::recovered, in.row);
   return EventKind::close;
@@ -99,6 +101,10 @@ bool Alarm::follow_disturbance(const Input& in) {
     news = announce(triage.find_worse(true), in.rarity, in);
   }
 
+  // What stays under the threshold however the references adapt has to be learnt, or it would never end.
+  if (!alarming && !in.frozen && disturbance.length() > Disturbance::endless_length &&
+      disturbance.announced())
+    disturbance.state().handling = Handling::acknowledged;
   const Handling handling = disturbance.state().handling;
   // A shift has lasted by the time that it shows. Under the threshold, a disturbance may be a mere echo.
   const bool lasting =
@@ -142,9 +148,27 @@ bool Alarm::follow_standing(const Input& in) {
           (announce(triage.find_worse(false), 0, in) || announce(triage.find_overdue(), 0, in)));
 }
 
+bool Alarm::follow_routine(const Input& in) {
+  if (routine_ == nullptr) return false;
+  if (disturbance.answered()) routine_->note_answer();
+  if (!routine_->blocks.full()) return false;
+  const std::optional<Routine::Finding> finding =
+      routine_->end_block({in.fitted, !in.frozen && !in.held, disturbance.length() != 0, true});
+  for (std::size_t c = 0; c < standing_.channels() && standing_.any_held() && !in.held; ++c) {
+    if (standing_.references[c].reason == Standing::Reason::fault)
+      standing_.revise(c, routine_->opinion(c), in.fitted);
+  }
+  if (!finding || !(finding->early ? triage.may_remind(in.row) : triage.may_follow_up(in.row))) return false;
+  announce(finding->cause, in.threshold + finding->excess, in);
+  triage.note_slow_page();
+  return true;
+}
+
+bool Alarm::stands() const { return standing_.stands() || (routine_ != nullptr && routine_->stands()); }
+
 bool Alarm::needs_every_sample() const {
   return !disturbance.idle() || standing_.needs_every_sample() ||
-         (episodes.open() && episodes.needs_every_sample(standing_.stands()));
+         (episodes.open() && episodes.needs_every_sample(stands()));
 }
 
 }  // namespace tailwatch

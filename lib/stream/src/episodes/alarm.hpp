@@ -23,14 +23,17 @@ class Alarm {
     bool held;              ///< The state is being copied, and none is to be set or given up.
   };
 
-  Alarm(Memory& memory, const Signals& signals, Evidence& evidence, const WarmUp& warm_up, Standing& standing)
+  Alarm(Memory& memory, const Signals& signals, Evidence& evidence, const WarmUp& warm_up, Standing& standing,
+        Routine* routine)
       : disturbance(memory),
         episodes(memory),
-        triage(memory, signals, evidence, warm_up, standing, disturbance, episodes),
+        triage(memory, signals, evidence, warm_up, standing, routine, disturbance, episodes),
         evidence_(evidence),
-        standing_(standing) {}
+        standing_(standing),
+        routine_(routine) {}
 
-  /// Takes every tick, every sample that reaches the threshold, and every sample while `needs_every_sample`.
+  /// Takes every tick and end of a block, every sample that reaches the threshold, and every sample while
+  /// `needs_every_sample`.
   EventKind step(const Input& in);
   [[nodiscard]] bool needs_every_sample() const;
   /// The latest sample gave the open episode its causes.
@@ -43,6 +46,8 @@ class Alarm {
  private:
   bool follow_disturbance(const Input& in);
   bool follow_standing(const Input& in);
+  bool follow_routine(const Input& in);
+  [[nodiscard]] bool stands() const;
   EventKind tell_of_routine(const Input& in);
   /// What began as a jump has proved to be a sensor fault.
   void correct_cause(const Cause& cause);
@@ -51,6 +56,7 @@ class Alarm {
 
   Evidence& evidence_;
   Standing& standing_;
+  Routine* routine_;
   bool named_causes_ = false;
 };
 

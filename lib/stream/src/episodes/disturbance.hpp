@@ -11,6 +11,8 @@ class Disturbance {
  public:
   /// A disturbance of this many samples is a lasting change, which the stages in standing/ take over.
   static constexpr std::uint32_t lasting_length = 16;
+  /// One that is still unusual after this many is more than they can take over.
+  static constexpr std::uint32_t endless_length = 256;
 
   /// Under this threshold false alarms are so many that neither their size nor their number is a sign of a
   /// fault.
@@ -46,6 +48,8 @@ class Disturbance {
   /// The latest sample is part of it, and not one of the quiet few that it outlasts.
   [[nodiscard]] bool unusual() const { return state_->length != 0 && state_->quiet == 0; }
   [[nodiscard]] bool announced() const { return length() != 0 && state_->handling == Handling::announced; }
+  /// It was paged, or is known to need no page. One that is routine may still come at the wrong time.
+  [[nodiscard]] bool answered() const { return length() != 0 && state_->handling >= Handling::explained; }
   [[nodiscard]] bool idle() const { return (state_->length | state_->refractory_period) == 0; }
   /// Severe disturbances come so often that they are how the machine runs.
   [[nodiscard]] bool frequent() const;

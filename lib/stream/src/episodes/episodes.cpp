@@ -13,7 +13,7 @@ bool Episodes::valid(Table section, const Shape& shape) {
   return event.kind <= EventKind::routine && event.ending <= Ending::acknowledged &&
          event.cause_count <= Event::max_causes &&
          std::ranges::all_of(event.cause_slots, [&](const Cause& cause) {
-           return cause.channel < shape.channels && cause.symptom <= Symptom::wear;
+           return cause.channel < shape.channels && cause.symptom <= last_symptom;
          });
 }
 

@@ -38,13 +38,14 @@ std::uint32_t page_spacing(std::uint32_t pages) { return std::uint32_t{8} << 2 *
 }  // namespace
 
 Triage::Triage(Memory& memory, const Signals& signals, Evidence& evidence, const WarmUp& warm_up,
-               Standing& standing, Disturbance& disturbance, const Episodes& episodes)
+               Standing& standing, Routine* routine, Disturbance& disturbance, const Episodes& episodes)
     : state_(memory.section(Section::triage).take<State>()),
       channel_(reinterpret_cast<Channel*>(state_ + 1)),
       in_(signals),
       evidence_(evidence),
       warm_up_(warm_up),
       standing_(standing),
+      routine_(routine),
       disturbance_(disturbance),
       episodes_(episodes) {}
 
@@ -79,14 +80,21 @@ bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t
     disturbance.handling = Handling::acknowledged;
     return false;
   }
-  if (may_be_routine && is_routine(c) && from_health < routine_ratio * paged(c) &&
+  const bool recurs = routine_ != nullptr && symptom != Symptom::stuck &&
+                      routine_->recurs(c, in_.values[c] - standing_.healthy_value(c));
+  if (may_be_routine && (recurs || (is_routine(c) && from_health < routine_ratio * paged(c))) &&
       standing_.references[c].reason != Standing::Reason::fault) {
     disturbance.handling = Handling::routine;
+    // So that it is remembered as having been told.
+    channel_[c].returns = std::copysign(std::max(std::abs(channel_[c].returns), 1.F), channel_[c].returns);
     return false;
   }
   disturbance.handling = Handling::announced;
   // A latched episode has said all that there is to say of a channel that keeps misbehaving.
   const bool repeats = !is_calm() || (episodes_.options().latch != 0 && !standing_.references.held(c));
+  if (routine_ != nullptr && (symptom == Symptom::relation || symptom == Symptom::shift) &&
+      routine_->involves(c))
+    return false;
   return !(known && episodes_.open() && repeats) && may_page(row);
 }
 
@@ -113,8 +121,7 @@ bool Triage::becomes_routine(std::size_t c) {
 }
 
 void Triage::note_return(std::size_t c, std::uint32_t length) {
-  if (length < shortest_return) return;
-  channel_[c].returns += std::copysign(1.F, channel_[c].returns);
+  if (length >= shortest_return) channel_[c].returns += std::copysign(1.F, channel_[c].returns);
   state_->longest = std::max(state_->longest, length);
 }
 
@@ -126,6 +133,11 @@ bool Triage::may_page(std::uint64_t row) const {
 bool Triage::may_remind(std::uint64_t row) const {
   return !episodes_.open() ||
          episodes_.length(row) > page_spacing(std::min<std::uint32_t>(state_->pages, most_pages) + 1);
+}
+
+bool Triage::may_follow_up(std::uint64_t row) const {
+  return !episodes_.open() ||
+         episodes_.length(row) > page_spacing(std::min<std::uint32_t>(state_->pages, most_quick_pages));
 }
 
 void Triage::note_page(std::uint64_t row) {
@@ -186,6 +198,7 @@ std::optional<Cause> Triage::find_overdue() {
 }
 
 void Triage::note(std::size_t c) {
+  if (routine_ != nullptr) routine_->recurs(c, in_.values[c] - standing_.healthy_value(c));
   paged(c) = std::max({paged(c), distance(c, in_.values[c]), standing_.healthy_spread(c)});
 }
 

@@ -7,6 +7,7 @@
 #include "angles/evidence.hpp"
 #include "episodes/disturbance.hpp"
 #include "episodes/episodes.hpp"
+#include "routine/routine.hpp"
 #include "standing/standing.hpp"
 
 namespace tailwatch {
@@ -19,7 +20,7 @@ class Triage {
   static constexpr std::uint32_t onset_samples = 24;
 
   Triage(Memory& memory, const Signals& signals, Evidence& evidence, const WarmUp& warm_up,
-         Standing& standing, Disturbance& disturbance, const Episodes& episodes);
+         Standing& standing, Routine* routine, Disturbance& disturbance, const Episodes& episodes);
   static bool valid(Table section, const Shape& shape);
 
   /// Takes a sample of a disturbance that has reached the threshold, and is led by `symptom` of channel `c`.
@@ -50,7 +51,11 @@ class Triage {
   /// The more pages an alarm has had, the longer each lasts.
   [[nodiscard]] bool may_page(std::uint64_t row) const;
   [[nodiscard]] bool may_remind(std::uint64_t row) const;
+  /// Likewise by a departure from routine.
+  [[nodiscard]] bool may_follow_up(std::uint64_t row) const;
   void note_page(std::uint64_t row);
+  /// The latest page was of something slow, which keeps nothing sudden waiting.
+  void note_slow_page() { state_->quick_pages = 0; }
   /// Takes a tick.
   void forget(std::uint32_t elapsed);
 
@@ -82,6 +87,7 @@ class Triage {
   Evidence& evidence_;
   const WarmUp& warm_up_;
   Standing& standing_;
+  Routine* routine_;
   Disturbance& disturbance_;
   const Episodes& episodes_;
 };

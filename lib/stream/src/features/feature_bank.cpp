@@ -31,14 +31,13 @@ FeatureBank::FeatureBank(Memory& memory, std::span<const tailwatch_feature* cons
       flags_(memory),
       exceedances_(memory.scratch.take<Exceedance>(tail_count(memory.shape))) {
   const Shape& shape = memory.shape;
-  const auto count = static_cast<std::size_t>(std::popcount(static_cast<std::uint32_t>(shape.features)));
-  auto* room = static_cast<std::byte*>(memory.scratch.take_aligned(count * feature_object_size));
   for (const FeatureSpec& spec : feature_specs) {
     if (!has(shape.features, spec.id)) continue;
     Arena state = memory.section(section_of(spec.id));
     const std::size_t columns = spec.columns(shape.channels);
     std::byte* const margins =
         state.take<std::byte>(Margins::memory_needed(columns, shape.knots, spec.sides()));
+    void* const room = memory.scratch.take_aligned(feature_object_size);
     FeatureSetup setup{signals_,
                        shape,
                        spec.id,
@@ -47,7 +46,6 @@ FeatureBank::FeatureBank(Memory& memory, std::span<const tailwatch_feature* cons
                        state,
                        memory.scratch.take<float>(shape.channels)};
     features_[count_++] = by_place_[place_of(spec.id)] = find_code(code, spec.id)->make(room, setup);
-    room += feature_object_size;
   }
 }
 

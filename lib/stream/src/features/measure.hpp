@@ -13,6 +13,9 @@
 
 namespace tailwatch {
 
+class Routine;
+class Standing;
+
 /// A bit for each size that is past its gate. Between samples, all are clear.
 class GateFlags {
  public:
@@ -96,5 +99,9 @@ class Measured final : public T {
 
 struct tailwatch_feature {
   tailwatch::FeatureId id;
-  tailwatch::Feature* (*make)(void* room, tailwatch::FeatureSetup& setup);
+  // One of these is set.
+  tailwatch::Feature* (*make)(void* room, tailwatch::FeatureSetup& setup) = nullptr;
+  tailwatch::Counters* (*make_counters)(tailwatch::Memory& memory) = nullptr;
+  tailwatch::Routine* (*make_routine)(tailwatch::Memory& memory, const tailwatch::FrontEnd& front_end,
+                                      const tailwatch::Standing& standing) = nullptr;
 };

@@ -18,12 +18,14 @@ float less_origin(std::int32_t x, float origin) {
 
 }  // namespace
 
-FrontEnd::FrontEnd(Memory& memory)
+FrontEnd::FrontEnd(Memory& memory, Counters* forms)
     : window(memory),
+      counters(forms),
       gap_ended_(memory.scratch.take<std::uint32_t>(memory.shape.channels)),
       row_(window.row(0).data()),
       channels_(memory.shape.channels),
-      history_(memory.shape.history) {
+      history_(memory.shape.history),
+      converting_(forms != nullptr && forms->converting()) {
   Arena state = memory.section(Section::front_end);
   origin_ = state.take<float>(channels_);
   values_ = state.take<float>(channels_);
@@ -35,13 +37,18 @@ template <class T>
 bool FrontEnd::convert(std::span<const T> sample) {
   bool finite = true;
   for (std::size_t c = 0; c < channels_; ++c) {
-    const float x = row_[c] = c < sample.size() ? less_origin(sample[c], origin_[c]) : not_a_number;
+    float x = c < sample.size() ? less_origin(sample[c], origin_[c]) : not_a_number;
+    if (converting_ && counters->forms[c].kind() != Form::Kind::gauge)
+      x = counters->convert(c, c < sample.size() ? Reading::of(sample[c]) : Reading{not_a_number}) -
+          origin_[c];
+    row_[c] = x;
     if (simd::within(x, largest_value)) {
       values_[c] = x;
     } else {
       finite = false;
     }
   }
+  if (converting_) counters->end_sample();
   return finite;
 }
 
@@ -61,6 +68,12 @@ bool FrontEnd::bridge_gaps() {
     if (!missing) values_[c] = limited(row_[c], largest_value);
     if (missing && missing_[c] != UINT32_MAX) ++missing_[c];
   }
+  return changed;
+}
+
+std::optional<std::size_t> FrontEnd::recognise() {
+  const std::optional<std::size_t> changed = counters->observe(*this);
+  converting_ = counters->converting();
   return changed;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <type_traits>
 
+#include "front_end/counters.hpp"
 #include "front_end/window.hpp"
 #include "support/memory.hpp"
 #include "support/simd.hpp"
@@ -23,7 +24,8 @@ class FrontEnd {
   /// After this many missing values, a channel's short averages are too old to go on from.
   static constexpr std::uint32_t long_gap = 4;
 
-  explicit FrontEnd(Memory& memory);
+  /// `forms` is null if every channel is watched as it reads.
+  explicit FrontEnd(Memory& memory, Counters* forms = nullptr);
 
   /// Any value that a short sample lacks is missing.
   template <class Unit, class T>
@@ -31,7 +33,7 @@ class FrontEnd {
     float* const row = row_ = window.advance();
     bool finite = false;
     if constexpr (std::is_same_v<T, float>) {
-      finite = sample.size() >= channels_;
+      finite = sample.size() >= channels_ && !converting_;
       simd::for_lanes(unit, finite ? channels_ : 0, [&](auto at) {
         const auto x = at(sample.data()) - at(origin_);
         at.store(row, x);
@@ -48,6 +50,13 @@ class FrontEnd {
 
   /// Makes the next sample follow a long gap in every channel.
   void skip();
+  /// Gives a channel that has just proved to be a counter or an angle, or not to be one after all.
+  std::optional<std::size_t> recognise();
+  /// Makes a channel's latest value a missing one.
+  void drop(std::size_t channel) {
+    row_[channel] = not_a_number;
+    values_[channel] = 0;
+  }
   /// Moves a channel's origin by about `by`, and returns how far it went.
   float move_origin(std::size_t channel, float by);
 
@@ -68,6 +77,7 @@ class FrontEnd {
   [[nodiscard]] Cause cause(std::size_t channel, Symptom symptom, float expected) const;
 
   Window window;
+  Counters* const counters;
 
  private:
   /// Fills the row one value at a time. Returns whether all are within `largest_value`.
@@ -84,6 +94,7 @@ class FrontEnd {
   std::size_t channels_;
   std::uint8_t history_;
   bool any_missing_;
+  bool converting_;
   bool gaps_changed_ = false;
 };
 

@@ -43,6 +43,8 @@ class WarmUp {
   void grow(std::size_t c, std::uint32_t values);
   /// Begins a channel again. Whatever it does next is learnt.
   void restart(std::size_t c);
+  /// Makes a channel as new.
+  void forget(std::size_t c) { channel_[c] = {}; }
   /// For a channel that was learnt elsewhere, from so many values.
   void take_as_learnt(std::size_t c, std::uint32_t values);
   void move_origin(std::size_t c, float shift);

@@ -28,6 +28,10 @@ Verdict Core::judge(std::uint32_t elapsed, Score* detail) {
   std::span<const Exceedance> exceedances = features.exceedances();
   Assessment assessment = assess(exceedances, detail != nullptr || attentive_ || calibrating);
 
+  if (front_end.counters != nullptr &&
+      (front_end.counters->changed() || (learning_ && (elapsed != 0 || assessment.score > 0))) &&
+      recognise_forms())
+    assessment = assess(exceedances = {}, true);
   const Guarded guarded = guarding_ && (elapsed != 0 || !exceedances.empty()) ? guard(assessment) : Guarded();
 
   const bool ranked =
@@ -42,7 +46,8 @@ Verdict Core::judge(std::uint32_t elapsed, Score* detail) {
   if (!ranked && !guarded.gross) rarity = 0;
 
   standing.note(exceedances);
-  const bool stirred = elapsed != 0 || attentive_ || rarity >= calibration.threshold();
+  const bool stirred = elapsed != 0 || attentive_ || rarity >= calibration.threshold() ||
+                       (routine != nullptr && routine->blocks.full());
   EventKind event = stirred ? raise_alarm(assessment, rarity, elapsed) : EventKind::none;
   learn(exceedances, assessment, elapsed, guarded.withheld);
 
@@ -114,7 +119,8 @@ void Core::update_phase() {
 }
 
 float Core::departure(std::size_t channel) const {
-  const float departure = standing.departure(channel);
+  const float departure =
+      std::max(standing.departure(channel), routine != nullptr && routine->stands(channel) ? 1.F : 0.F);
   // A frozen monitor takes no second reference, so a lasting change shows only in its levels.
   if (alarm.disturbance.length() < Disturbance::lasting_length || !(evidence.by_channel()[channel] > 0))
     return departure;
@@ -124,7 +130,9 @@ float Core::departure(std::size_t channel) const {
 }
 
 Core::Core(const Config& config, Memory memory)
-    : front_end(memory),
+    : front_end(memory, has(memory.shape.features, FeatureId::counters)
+                            ? find_code(config.resolver.features, FeatureId::counters)->make_counters(memory)
+                            : nullptr),
       expectation(memory),
       features(memory, config.resolver.features, config.model[Part::modes], front_end, expectation),
       evidence(memory, features),
@@ -132,7 +140,11 @@ Core::Core(const Config& config, Memory memory)
       calibration(memory),
       warm_up(memory),
       standing(memory, features, front_end, expectation, warm_up),
-      alarm(memory, features.signals(), evidence, warm_up, standing),
+      routine(has(memory.shape.features, FeatureId::routine)
+                  ? find_code(config.resolver.features, FeatureId::routine)
+                        ->make_routine(memory, front_end, standing)
+                  : nullptr),
+      alarm(memory, features.signals(), evidence, warm_up, standing, routine),
       schedule(memory),
       margin_learner(memory, features, expectation.roles),
       config_(config) {}
@@ -148,9 +160,14 @@ float Core::sample_period() const {
   return config_.settings.sample_period > 0 ? config_.settings.sample_period : config_.model.sample_period;
 }
 
+void Core::configure_routine() {
+  if (routine != nullptr) routine->configure(sample_period(), false_alarm_rate(config_, sample_period()));
+}
+
 void Core::configure() {
   calibration.set_rate(false_alarm_rate(config_, sample_period()), config_.scorer != nullptr,
                        schedule.ready());
+  configure_routine();
   alarm.episodes.configure(config_.settings, sample_period());
   for (std::size_t c = 0; c < config_.model.shape.channels; ++c) standing.assign_role(c);
   guarding_ = true;
@@ -166,6 +183,17 @@ void Core::acknowledge() {
 void Core::restart() {
   front_end.skip();
   features.restart();
+}
+
+void Core::skip() {
+  restart();
+  if (front_end.counters != nullptr) front_end.counters->skip();
+  if (routine != nullptr) routine->skip();
+}
+
+void Core::set_time(std::uint32_t local_time) {
+  if (routine != nullptr) routine->set_time(local_time);
+  if (front_end.counters != nullptr) front_end.counters->set_time(local_time, rows(), sample_period());
 }
 
 void Core::hold_learning(bool held) {

@@ -15,6 +15,7 @@
 #include "learning/schedule.hpp"
 #include "learning/warm_up.hpp"
 #include "rarity/calibration.hpp"
+#include "routine/routine.hpp"
 #include "standing/standing.hpp"
 #include "tailwatch/monitor.hpp"
 
@@ -32,7 +33,9 @@ class Core {
     const std::uint32_t elapsed = schedule.advance();
     const bool exact = detail != nullptr || elapsed != 0 || attentive_;
     // Most samples end here: nothing is past its gate, and nothing is due.
-    if (!observe(unit, sample, exact) && !exact) [[likely]]
+    const bool past_gate = observe(unit, sample, exact);
+    const bool block_ends = routine != nullptr && routine->blocks.take(unit, front_end.values());
+    if (!past_gate && !exact && !block_ends && !front_end.gaps_changed()) [[likely]]
       return {phase_, EventKind::none};
     return judge(elapsed, detail);
   }
@@ -52,8 +55,12 @@ class Core {
   void reset();
   /// Works out again what follows from the config and the state, after either has changed from outside.
   void configure();
+  void configure_routine();
   /// Makes the next sample start the short averages again.
   void restart();
+  /// Samples were lost.
+  void skip();
+  void set_time(std::uint32_t local_time);
   /// Takes a tick. Unless they are `free`, only second baselines move.
   void follow_baselines(std::uint32_t elapsed, bool free);
   /// 0 for a channel that is as it was learnt; see `Standing::departure`.
@@ -74,6 +81,7 @@ class Core {
   Calibration calibration;
   WarmUp warm_up;
   Standing standing;
+  Routine* const routine;  ///< Null if the shape has none.
   Alarm alarm;
   Schedule schedule;
   MarginLearner margin_learner;
@@ -91,6 +99,7 @@ class Core {
     std::optional<Cause> alive = {};
   };
   Guarded guard(Assessment& assessment);
+  bool recognise_forms();
   void restart_channel(std::size_t c, bool was_at_rest);
   bool find_own_season(const Assessment& assessment);
   void move_origin(std::size_t c, float by);

@@ -43,6 +43,17 @@ Core::Guarded Core::guard(Assessment& assessment) {
   return guarded;
 }
 
+bool Core::recognise_forms() {
+  const std::optional<std::size_t> changed = front_end.recognise();
+  if (!changed) return false;
+  standing.forget(*changed);
+  restart_channel(*changed, false);
+  warm_up.forget(*changed);
+  front_end.drop(*changed);
+  guarding_ = true;
+  return true;
+}
+
 void Core::restart_channel(std::size_t c, bool was_at_rest) {
   if (was_at_rest) standing.hold_rest(c, warm_up.rest(c), front_end.values()[c] - warm_up.rest(c));
   if (standing.wear.state().fixed == 0) standing.wear[c].unit = 0;
@@ -51,6 +62,7 @@ void Core::restart_channel(std::size_t c, bool was_at_rest) {
   warm_up.restart(c);
   expectation.relations.forget(c);
   margin_learner.clear(c);
+  if (routine != nullptr) routine->forget(c);
   standing.assign_role(c);
   if (!alarm.disturbance.announced()) alarm.disturbance.dismiss();
   schedule.state().young = 1;
@@ -62,6 +74,7 @@ void Core::move_origin(std::size_t c, float by) {
   const float shift = expectation.baselines.move_origin(c, front_end, by);
   warm_up.move_origin(c, shift);
   standing.move_origin(c, shift);
+  if (routine != nullptr) routine->move_origin(c, shift);
 }
 
 bool Core::find_own_season(const Assessment& assessment) {

@@ -108,10 +108,13 @@ Status Monitor::extend(const Monitor& narrower) {
     to.standing.references[c] = from.standing.references[c];
     to.alarm.triage.paged(c) = from.alarm.triage.paged(c);
   }
+  if (to.routine != nullptr) to.routine->extend(*from.routine);
+  if (to.front_end.counters != nullptr)
+    std::ranges::copy(from.front_end.counters->forms, to.front_end.counters->forms.begin());
   to.configure();
   to.schedule.state().young = 1;
   to.schedule.plan(0);
-  return Status::ok;
+  return resume();
 }
 
 }  // namespace tailwatch

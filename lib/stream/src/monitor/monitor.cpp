@@ -63,7 +63,16 @@ void Monitor::attach(Scorer* scorer) {
 }
 
 void Monitor::skip() {
-  if (core_ != nullptr) core_->restart();
+  if (core_ != nullptr) core_->skip();
+}
+
+void Monitor::set_time(LocalTime time) {
+  if (core_ != nullptr) core_->set_time(time.seconds);
+}
+
+Form Monitor::form(std::size_t channel) const {
+  const bool known = core_ != nullptr && core_->front_end.counters != nullptr && channel < shape().channels;
+  return known ? core_->front_end.counters->forms[channel] : Form();
 }
 
 void Monitor::acknowledge() {

@@ -4,7 +4,8 @@ namespace tailwatch {
 namespace {
 
 #define TAILWATCH_FEATURE_CODE(name, ...) &tailwatch_##name##_feature,
-constexpr std::array every_feature{TAILWATCH_FEATURES(TAILWATCH_FEATURE_CODE)};
+constexpr std::array every_feature{TAILWATCH_FEATURES(TAILWATCH_FEATURE_CODE)
+                                       TAILWATCH_OPTIONAL_STAGES(TAILWATCH_FEATURE_CODE)};
 #undef TAILWATCH_FEATURE_CODE
 constexpr std::array level_alone{&tailwatch_level_feature};
 

@@ -96,10 +96,9 @@ Status Monitor::start(const Shape& shape, const Resolver& resolver) {
 
 Status Monitor::load_exported(const Model& model, const Resolver& resolver) {
   if (const Status status = check_room(model.shape); status != Status::ok) return status;
-  for (const FeatureSpec& spec : feature_specs) {
-    if (has(model.shape.features, spec.id) && find_code(resolver.features, spec.id) == nullptr)
-      return Status::stage_not_enabled;
-  }
+  FeatureSet linked{};
+  for (const tailwatch_feature* code : resolver.features) linked = with(linked, code->id);
+  if (!within(model.shape.features, linked)) return Status::stage_not_enabled;
   if (!model[Part::mv_set].empty() && resolver.score_angle == nullptr) return Status::stage_not_enabled;
   adopt(model, resolver);
   begin();
@@ -197,7 +196,8 @@ std::span<std::byte> Monitor::make_start(std::span<std::byte> buffer) {
     if (core_->expectation.baselines.placed(c)) core_->warm_up.take_as_learnt(c, WarmUp::mature_count);
   }
   // A monitor's first sample does not follow the last one learnt.
-  core_->restart();
+  core_->skip();
+  if (core_->routine != nullptr) core_->routine->prepare_start();
 
   auto next = buffer.begin();
   Table rest = state();

@@ -81,6 +81,26 @@ Trainer::FeatureView Trainer::feature(std::size_t place) const {
 
 void Trainer::refresh_margins() { core_->margin_learner.refresh_all(); }
 
+void Trainer::begin_routine(float sample_period, float false_alarm_rate) {
+  config_.model.sample_period = sample_period;
+  config_.model.false_alarm_rate = false_alarm_rate;
+  core_->routine->blocks.state.length = 0;
+  core_->configure_routine();
+}
+
+void Trainer::learn_routine(std::span<const float> sample) {
+  const bool full = simd::run([&](auto unit) {
+    core_->front_end.take(unit, sample);
+    return core_->routine->blocks.take(unit, core_->front_end.values());
+  });
+  if (full)
+    core_->routine->end_block({.fitted = false, .learning = true, .disturbed = false, .paging = false});
+}
+
+void Trainer::set_form(std::size_t channel, const Form& form) {
+  core_->front_end.counters->forms[channel] = form;
+}
+
 void Trainer::calibrate(float healthy_score) { core_->calibration.scores.add(healthy_score); }
 
 void Trainer::offer_extreme(std::uint32_t age, const Assessment& assessment,
@@ -91,9 +111,12 @@ void Trainer::offer_extreme(std::uint32_t age, const Assessment& assessment,
 
 void Trainer::set_alarm_options(const Settings& settings) { core_->alarm.episodes.store_options(settings); }
 
-void Trainer::set_channel(std::size_t channel, float origin, float drift_limit) {
-  core_->front_end.origins()[channel] = origin;
-  core_->expectation.baselines[channel].drift_limit = drift_limit;
+void Trainer::set_drift_limit(std::size_t channel, float limit) {
+  core_->expectation.baselines[channel].drift_limit = limit;
+}
+
+void Trainer::set_origins(std::span<const float> origins) {
+  std::ranges::copy(origins, core_->front_end.origins());
 }
 
 }  // namespace tailwatch

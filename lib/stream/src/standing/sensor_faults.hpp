@@ -36,6 +36,7 @@ class SensorFaults {
   /// Takes a channel as frozen until it moves, by other evidence: it has kept its value for `samples`.
   void freeze(std::size_t c, float value, std::uint32_t samples);
   void acknowledge(std::size_t c) { channel_[c].acknowledged = 1; }
+  void forget(std::size_t c) { channel_[c] = {0, {}, {}, Fault::none, 0, channel_[c].left_out}; }
   void leave_out(std::size_t c, bool left_out) { channel_[c].left_out = left_out ? 1 : 0; }
   /// Keeps the longer usual spells of both.
   void merge(std::size_t c, const SensorFaults& other, std::size_t source);

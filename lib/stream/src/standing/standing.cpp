@@ -210,12 +210,38 @@ void Standing::correct_moves(float* moves) {
   }
 }
 
+void Standing::revise(std::size_t c, const Opinion& opinion, bool fitted) {
+  // A change that only lasts leaves a range of about a quarter of its size.
+  constexpr float least_spreads = 3;
+  // More noise widens the range too, but leaves a second baseline of this age near the first.
+  constexpr std::uint32_t least_age = 32;
+  Baselines& baselines = expectation_.baselines;
+  const float spread = healthy_spread(c);
+  const float distance = std::abs(baselines.baseline(c) - references[c].former);
+  const bool hasty = !fitted && warm_up_.count(c) < WarmUp::mature_count && baselines.age(c) >= least_age &&
+                     opinion.range > least_spreads * spread && distance < 2 * opinion.range &&
+                     4 * distance > opinion.range;
+  if (!hasty && !(opinion.ordinary && std::abs(front_end_.values()[c] - references[c].former) < spread))
+    return;
+  references.adopt(c);
+  baselines.place(c, opinion.mean, Baselines::settled_age);
+  if (hasty) baselines.set_scale(c, std::max(opinion.range, baselines[c].scale));
+  assign_role(c);
+  restart_features();
+}
+
 void Standing::acknowledge() {
   wear.acknowledge();
   for (std::size_t c = 0; c < channels(); ++c) {
     sensors.acknowledge(c);
     if (references[c].reason == Reason::fault) references[c].reason = Reason::accepted;
   }
+}
+
+void Standing::forget(std::size_t c) {
+  sensors.forget(c);
+  references.adopt(c);
+  wear[c] = {.anchoring = wear[c].anchoring};
 }
 
 void Standing::move_origin(std::size_t c, float shift) {
@@ -273,9 +299,7 @@ float Standing::departure(std::size_t c) const {
   float departure = wear.departure(c, expectation_.baselines);
   if (references[c].reason >= Reason::accepted && references[c].warming_up == 0)
     departure = std::max(departure, references.departure(c));
-  const bool at_fault =
-      sensors.fault(c) != SensorFaults::Fault::none || references[c].reason == Reason::fault;
-  return std::max(departure, at_fault ? 1.F : 0.F);
+  return std::max(departure, is_at_fault(c) ? 1.F : 0.F);
 }
 
 }  // namespace tailwatch

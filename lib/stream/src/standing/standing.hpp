@@ -42,13 +42,32 @@ class Standing {
   /// A channel that cannot follow its own values keeps in step with those that predict it.
   void correct_moves(float* moves);
 
+  /// What the routine, which has a far longer memory, knows of a channel.
+  struct Opinion {
+    float mean;
+    float range;    ///< The distance from there that it has reached three times; 0 if that is not known.
+    bool ordinary;  ///< It has been as it used to be for a whole day.
+  };
+  /// Ends a fault whose former reference has proved to be only one of the channel's usual states.
+  void revise(std::size_t c, const Opinion& opinion, bool fitted);
   /// Takes all that stands as known.
   void acknowledge();
   void move_origin(std::size_t c, float shift);
+  /// Ends all that stands in a channel, and forgets its spells and its reference.
+  void forget(std::size_t c);
   void assign_role(std::size_t c);
 
   [[nodiscard]] std::size_t channels() const { return front_end_.sample().size(); }
   [[nodiscard]] bool stands() const;
+  /// A change or a sensor fault in this channel keeps an alarm standing.
+  [[nodiscard]] bool is_at_fault(std::size_t c) const {
+    return sensors.fault(c) != SensorFaults::Fault::none || references[c].reason == Reason::fault;
+  }
+  /// A change in this channel was accepted, or is a way back to health.
+  [[nodiscard]] bool is_accepted(std::size_t c) const {
+    return references[c].reason == Reason::accepted || references[c].reason == Reason::returning;
+  }
+  [[nodiscard]] bool is_ranked(std::size_t c) const { return expectation_.roles[c] != Roles::ignored; }
   /// False only if no channel has a second reference or a sensor fault.
   [[nodiscard]] bool any_held() const { return expectation_.roles.partial() || expectation_.roles.stale(); }
   /// Some fault may end on any sample.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tailwatch/fit/rows.hpp"
+#include "tailwatch/form.hpp"
 #include "tailwatch/settings.hpp"
 #include "tailwatch/wire/files.hpp"
 
@@ -14,12 +15,19 @@ namespace tailwatch::fit {
 
 inline constexpr Eigen::Index fewest_training_rows = 50;
 
+/// When a row was sampled.
+struct RowTime {
+  std::optional<std::uint32_t> local;  ///< See `LocalTime`.
+  bool after_gap = false;
+};
+
 struct NormalOptions {
   /// By default `series` if the rows are timed or each resembles the one before, and else `rows`.
   std::optional<FeatureSet> features = {};
   bool minimal = false;  ///< The smallest monitor: `Shape::minimal`.
   std::size_t ram = 0;   ///< The most bytes that the model may take on a device; 0 for any.
   bool timed = false;
+  std::vector<RowTime> times = {};        ///< Empty, or one for each row.
   Settings alarm = {};                    ///< The model keeps its delays, `accept_after` and `latch`.
   std::vector<Anchoring> anchoring = {};  ///< Empty, or one for each channel.
   std::uint64_t seed = 1;
@@ -43,6 +51,7 @@ struct NormalSummary {
   std::vector<Stretch> set_aside;      ///< What looked like faults, and was not learnt.
   std::vector<ErrorCode> error_codes;  ///< Nor were these.
   std::vector<std::size_t> wandering;  ///< The channels that have no one healthy level.
+  std::vector<Form> forms;             ///< Of each channel, if counters and angles are recognised.
   std::size_t extremes = 0;            ///< How many the MV-set was fitted on.
   std::size_t cells = 0;
   bool grid = false;

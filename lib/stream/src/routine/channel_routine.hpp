@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "routine/departure.hpp"
+#include "routine/pace.hpp"
+#include "routine/slow_features.hpp"
+
+namespace tailwatch {
+
+/// What holds for all channels in one block.
+struct Circumstances {
+  const Pace& pace;
+  std::uint32_t now;  ///< Blocks so far.
+  float threshold;    ///< The score that a page needs.
+  bool fitted;        ///< The monitor has a model, so that a fault that recurs is one each time.
+  bool learning;      ///< It is neither frozen nor held.
+  bool answered;      ///< Some sample in the block was paged or explained, so nothing in it is news.
+};
+
+/// Judges one channel's blocks by its slow features, and keeps its departure standing. Zeros have seen
+/// nothing.
+class ChannelRoutine {
+ public:
+  /// What the path of single samples makes of the channel.
+  enum class Status : std::uint8_t { healthy, accepted, at_fault };
+  /// Its strongest feature that is news.
+  struct Lead {
+    float score = -1;  ///< See `PageThreshold`; negative if there is none.
+    std::uint8_t feature = 0;
+  };
+
+  /// Begins a block.
+  void begin(bool present, Status status, const Circumstances& in);
+  /// Takes one in which it is present. `turn` counts blocks, and differs between channels to spread the work.
+  Lead judge(Block block, std::uint32_t turn, const Circumstances& in);
+  /// Makes a lead the channel's departure, unless one stands.
+  void depart(const Lead& lead, Block block, const Pace& pace);
+
+  /// Takes the distance from health of a sample that is unusual enough for a page. Returns whether that is no
+  /// more than has come and gone three times.
+  bool recurs(float distance);
+  /// Takes a block after which such samples are over.
+  void end_excursion(std::uint32_t now);
+  void acknowledge();
+  /// For a model: it is in no spell or departure, and all that it has seen was healthy.
+  void prepare_start(std::uint32_t now);
+
+  [[nodiscard]] bool present() const { return present_ != 0; }
+  [[nodiscard]] bool stands() const { return departure_.stands(); }
+  /// It has departed from what its driver or its switch would have it read.
+  [[nodiscard]] bool disagrees() const { return stands() && is_driven(departure_.found_by().series); }
+  [[nodiscard]] bool is_mature(const Pace& pace) const { return features.age() > pace.maturity(); }
+  /// It has been as it used to be for a whole day, though a fault stands in its single samples.
+  [[nodiscard]] bool is_ordinary(const Pace& pace) const {
+    return at_fault_ != 0 && is_mature(pace) && ordinary_ > pace.round();
+  }
+  [[nodiscard]] bool learns(const Circumstances& in) const { return in.learning && !is_frozen(in.pace); }
+  [[nodiscard]] bool teaches_calendar(const Circumstances& in) const;
+  [[nodiscard]] bool may_predict(const Pace& pace) const {
+    return present() && at_fault_ == 0 && !disagrees() && !is_frozen(pace);
+  }
+
+  SlowFeatures features;
+
+ private:
+  [[nodiscard]] bool is_frozen(const Pace& pace) const;
+  /// Its peaks are not to learn a fault that is under way.
+  [[nodiscard]] bool keeps_peaks(const Circumstances& in) const { return in.fitted && is_mature(in.pace); }
+  [[nodiscard]] bool is_news(std::size_t place, float size, const Circumstances& in) const;
+  void hide(Block& block, const Pace& pace);
+  void learn_peak(std::size_t place, float size, const Circumstances& in);
+  void expire_peaks(const Circumstances& in);
+  void end_fault(const Circumstances& in);
+
+  Departure departure_;
+  std::array<Peaks, 2> pages_;  ///< Of the distances that `recurs` takes, above and below.
+  std::uint8_t present_;
+  std::uint8_t at_fault_;  ///< Blocks for which it has had that status.
+  std::uint16_t
+      ordinary_;  ///< Blocks in a row in which no slow average was unusual, since its status changed.
+};
+
+}  // namespace tailwatch
