@@ -75,7 +75,7 @@ def test_decode_reads_what_protoc_wrote_as_hexadecimal_base64_or_bytes(model: Pa
 
 def test_decode_names_each_bad_line_and_goes_on(model: Path) -> None:
     good = short_event("version: 1 kind: EVENT_KIND_READY row: 5").hex()
-    lines = [good.replace("1805", "1806"), "hello", short_event("version: 3 row: 1").hex(),
+    lines = [good.replace("1805", "1806"), "hello", short_event("version: 4 row: 1").hex(),
              short_event("version: 1 kind: EVENT_KIND_OPEN causes: 200").hex(), good]
     done = run("decode", "-", "--model", model, stdin="\n".join(lines), status=1)
     assert json.loads(done.stdout)["row"] == 5

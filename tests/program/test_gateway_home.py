@@ -69,5 +69,5 @@ def test_only_measurements_raise_alarms(tmp_path: Path) -> None:
     ]
     log = gateway.log()
     assert "saved 6 streams" in log
-    assert "new stream zigbee2mqtt/heater: watching voltage; left out: energy, linkquality\n" in log
+    assert "new stream zigbee2mqtt/heater: watching energy, voltage; left out: linkquality\n" in log
     assert log.count("refused on") == 1 and "uptime is watched only if --channels names it" in log

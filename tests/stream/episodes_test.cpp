@@ -113,8 +113,8 @@ TEST_CASE("with a model, a recurring fault is still caught the fortieth time") {
   }
 }
 
-TEST_CASE("slow drift raises no alarm, but is announced") {
-  Watched w(9, {.false_alarm_rate = 1e-6F});
+TEST_CASE("a drift that is too slow for single samples, with no routine yet, is announced") {
+  Watched w(9, {.sample_period = 0.01F, .false_alarm_rate = 1e-6F});
   w.settle();
   w.run(200'000, [](Sample& x, int i) { x[2] += 1e-4F * static_cast<float>(i); });
   CHECK(w.of(EventKind::open).size() <= 1);

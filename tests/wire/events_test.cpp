@@ -95,13 +95,13 @@ TEST_CASE("an event with a flipped bit or a missing end is refused") {
 }
 
 TEST_CASE("an event is of the earliest version that can hold it, and each symptom comes back") {
-  for (int symptom = 0; symptom <= static_cast<int>(Symptom::wear); ++symptom) {
+  for (int symptom = 0; symptom <= static_cast<int>(last_symptom); ++symptom) {
     Event event{.row = 5, .episode = 1, .kind = EventKind::open, .cause_count = 1};
     event.cause_slots[0] = {
         .channel = 255, .symptom = static_cast<Symptom>(symptom), .direction = 1, .share = 1};
     std::array<std::byte, max_event_size> buffer;
     const std::span<const std::byte> packet = encode_short_event(event, buffer);
-    CHECK(std::to_integer<int>(packet[1]) == (event.cause_slots[0].symptom > Symptom::stuck ? 2 : 1));
+    CHECK(std::to_integer<int>(packet[1]) == (symptom > 8 ? 3 : symptom > 5 ? 2 : 1));
     ReceivedEvent received;
     REQUIRE(decode_event(packet, received) == Status::ok);
     CHECK(received.event.causes()[0].symptom == event.cause_slots[0].symptom);

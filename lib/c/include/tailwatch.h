@@ -53,13 +53,13 @@ const char* tailwatch_describe(tailwatch_status status);
 // Starting
 
 typedef struct {
-  uint64_t opaque[18 + 20 * sizeof(void*)];
+  uint64_t opaque[18 + 21 * sizeof(void*)];
 } tailwatch_monitor;
 
 /// Bytes that are enough for a monitor with no model. An exported model states its own need.
-#define TAILWATCH_MEMORY(channels)                                                                \
-  ((1600 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                            \
-    (channels) * (320 + 4 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
+#define TAILWATCH_MEMORY(channels)                                                                 \
+  ((2040 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                             \
+    (channels) * (2028 + 8 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
    8 * 8)
 #define TAILWATCH_MINIMAL_MEMORY(channels) (896 + 512 * (channels))
 // NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum.
@@ -151,6 +151,12 @@ typedef struct {
 
 /// `sample` has one value for each channel; NaN is a missing value.
 tailwatch_verdict tailwatch_push(tailwatch_monitor* monitor, const float* sample);
+/// Gives the time of the next sample, as a clock on the machine's wall reads it, in seconds since 1970. The
+/// monitor counts on from there by its sample period; call it after starting, loading or restoring, and then
+/// at least once a day. If it is never given, hours are counted from the start, and all days are alike.
+void tailwatch_set_time(tailwatch_monitor* monitor, uint32_t local_seconds);
+/// Both in one call.
+tailwatch_verdict tailwatch_push_at(tailwatch_monitor* monitor, const float* sample, uint32_t local_seconds);
 /// Integer ADC counts, with no scaling needed.
 tailwatch_verdict tailwatch_push_counts(tailwatch_monitor* monitor, const int32_t* sample);
 /// Pushes consecutive samples, stops after the first that raises an event, and returns how many it took.
@@ -209,13 +215,17 @@ enum {
   TAILWATCH_STUCK,
   TAILWATCH_MISSING,
   TAILWATCH_RAIL,
-  TAILWATCH_WEAR
+  TAILWATCH_WEAR,
+  TAILWATCH_HOUR,
+  TAILWATCH_IDLE,     ///< Its `observed` and `expected` count samples,
+  TAILWATCH_RUNNING,  ///< as do these.
+  TAILWATCH_QUIET     ///< These are mean changes from sample to sample.
 };
 
 typedef struct {
   uint16_t channel;
   uint8_t symptom;   ///< TAILWATCH_LEVEL and so on.
-  int8_t direction;  ///< 1 above what was expected, -1 below it, 0 for noise, stuck and missing.
+  int8_t direction;  ///< 1 above what was expected, -1 below it, 0 if neither applies.
   float share;       ///< Its part of the evidence, from 0 to 1.
   float observed, expected;
 } tailwatch_cause;

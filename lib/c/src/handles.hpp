@@ -26,7 +26,7 @@ static_assert(TAILWATCH_STAGE_NOT_ENABLED == static_cast<int>(Status::stage_not_
 static_assert(TAILWATCH_ALARM == static_cast<int>(Phase::alarm));
 static_assert(TAILWATCH_ROUTINE == static_cast<int>(EventKind::routine));
 static_assert(TAILWATCH_ACKNOWLEDGED == static_cast<int>(Ending::acknowledged));
-static_assert(TAILWATCH_WEAR == static_cast<int>(Symptom::wear));
+static_assert(TAILWATCH_QUIET == static_cast<int>(last_symptom));
 static_assert(TAILWATCH_WANDERING == static_cast<int>(Anchoring::wandering));
 static_assert(TAILWATCH_NO_CLASSIFIER == Label::none && TAILWATCH_UNKNOWN_CLASS == Label::unknown);
 

@@ -21,6 +21,15 @@ tailwatch_verdict tailwatch_push(tailwatch_monitor* monitor, const float* sample
   return c_verdict(pipeline_of(monitor).push(one_sample(monitor, sample)));
 }
 
+void tailwatch_set_time(tailwatch_monitor* monitor, uint32_t local_seconds) {
+  pipeline_of(monitor).set_time({local_seconds});
+}
+
+tailwatch_verdict tailwatch_push_at(tailwatch_monitor* monitor, const float* sample, uint32_t local_seconds) {
+  tailwatch_set_time(monitor, local_seconds);
+  return tailwatch_push(monitor, sample);
+}
+
 tailwatch_verdict tailwatch_push_counts(tailwatch_monitor* monitor, const int32_t* sample) {
   return c_verdict(pipeline_of(monitor).push(one_sample(monitor, sample)));
 }

@@ -20,7 +20,8 @@ std::uint16_t monitored_count(std::size_t channels) {
 Detector::Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings)
     : channels_(model ? std::vector(model->channels) : std::move(channels)),
       model_(std::move(model)),
-      settings_(settings) {
+      settings_(settings),
+      zone_(Zone::of(model_.get())) {
   const Shape shape{monitored_count(channels_.size())};
   monitor_ = model_ ? std::make_unique<wire::HostMonitor>(model_->view(), settings_)
                     : std::make_unique<wire::HostMonitor>(shape, settings_);
@@ -44,7 +45,12 @@ void Detector::before_sample(const Time& time) {
   const double period = sample_period();
   if (clock_.advance(time)) monitor().skip();
   if (sample_period() != period) apply_settings();
-  if (const std::optional<std::uint32_t> local = local_seconds(time)) monitor().set_time({*local});
+  set_time_of_day(time);
+}
+
+void Detector::set_time_of_day(const Time& time) {
+  wall_time_ = zone_.wall_seconds(time);
+  if (wall_time_) monitor().set_time({*wall_time_});
 }
 
 void Detector::after_sample(EventKind event) {
@@ -92,8 +98,11 @@ void Detector::restore(const wire::StateFile& state, const std::string& name) {
                                 state.channels.empty() ? "" : ": ", fmt::join(state.channels, ", ")));
   }
   // A device may have been given other sizes than the desktop's.
-  if (!model_ && state.shape != monitor().shape() && is_valid(state.shape))
-    monitor_ = std::make_unique<wire::HostMonitor>(state.shape);
+  Shape shape = state.shape;
+  // A series that was saved without these stages starts them cold.
+  if (shape.is_series()) shape.features = with(with(shape.features, FeatureId::counters), FeatureId::routine);
+  if (!model_ && shape != monitor().shape() && is_valid(shape))
+    monitor_ = std::make_unique<wire::HostMonitor>(shape);
   clock_.restore(state.clock);
   episode_time_ = state.clock.episode_time;
   apply_settings();

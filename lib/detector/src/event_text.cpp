@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -44,7 +45,8 @@ Json time_json(const Time& time) { return time ? Json(to_string(time)) : Json();
 
 /// It was found by its length, and not by a sample's rarity.
 bool is_lasting_fault(const Event& event) {
-  return event.cause_count != 0 && event.cause_slots[0].symptom > Symptom::stuck;
+  return event.cause_count != 0 && event.cause_slots[0].symptom > Symptom::stuck &&
+         event.cause_slots[0].symptom <= Symptom::wear;
 }
 
 /// A return period of more than a hundred times the history is a guess. No device has seen more than 2^25
@@ -53,9 +55,40 @@ bool is_beyond_history(const NamedEvent& named, double rarity) {
   return rarity > std::log10(named.samples_seen != 0 ? named.samples_seen : TailView::max_horizon) + 2;
 }
 
-std::string describe_cause(const NamedEvent& named, const Cause& cause) {
+/// Its observed and expected figures are no readings.
+bool is_measure(Symptom symptom) { return symptom > Symptom::hour; }
+
+const Form& form_of(const NamedEvent& named, const Cause& cause) {
+  return named.forms.at(static_cast<std::size_t>(&cause - named.event.cause_slots.data()));
+}
+
+/// A value of a cause's channel, given its offset from `origin`.
+double reading_of(const NamedEvent& named, const Cause& cause, float origin, float offset) {
+  const Form& form = form_of(named, cause);
+  if (form.kind() != Form::Kind::angle) return sum_of(origin, offset);
+  return rounded(form.as_read(double{origin} + offset), 1000);
+}
+
+double figure_of(const NamedEvent& named, const Cause& cause, float offset) {
+  return is_measure(cause.symptom) ? sum_of(0, offset) : reading_of(named, cause, cause.origin, offset);
+}
+
+std::string hour_words(const NamedEvent& named) {
+  if (!named.wall_time) return "this time of day";
+  const std::uint32_t time = *named.wall_time;
+  const std::chrono::weekday day(std::chrono::sys_days(std::chrono::days(time / 86400)));
+  return fmt::format("{:02}:00 {}", time / 3600 % 24,
+                     day.iso_encoding() > 5 ? "at the weekend" : "on a working day");
+}
+
+std::string spell_words(const NamedEvent& named, double samples) {
+  if (named.sample_period > 0) return describe_duration(samples * named.sample_period);
+  return fmt::format("{:.0f} sample{}", samples, std::round(samples) == 1 ? "" : "s");
+}
+
+std::string symptom_phrase(const NamedEvent& named, const Cause& cause) {
   const bool up = cause.direction > 0;
-  const std::array<const char*, 13> phrases{
+  const std::array<const char*, symptom_words.size()> phrases{
       up ? "is high" : "is low",
       up ? "is high for what the other channels read" : "is low for what the other channels read",
       up ? "jumped up" : "dropped",
@@ -65,15 +98,22 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
       "has stopped reporting",
       up ? "is pinned high" : "is pinned low",
       up ? "has crept up" : "has crept down",
-      up ? "is high for this time of day" : "is low for this time of day",
+      up ? "is high for " : "is low for ",
       "has not run",
       "has not stopped",
       "hardly changes"};
-  const std::string name = printable(name_in(named.channels, cause.channel, "c"));
-  const double observed = sum_of(cause.origin, cause.observed_offset);
-  const double expected = sum_of(cause.origin, cause.expected_offset);
+  return word_for(phrases, cause.symptom) + (cause.symptom == Symptom::hour ? hour_words(named) : "");
+}
+
+std::string describe_cause(const NamedEvent& named, const Cause& cause) {
+  const bool counts = form_of(named, cause).kind() == Form::Kind::counter;
+  const std::string name =
+      (counts ? "the rate of " : "") + printable(name_in(named.channels, cause.channel, "c"));
+  const std::string phrase = name + " " + symptom_phrase(named, cause);
+  const double observed = figure_of(named, cause, cause.observed_offset);
+  const double expected = figure_of(named, cause, cause.expected_offset);
   // A short event from a device has readings for its first cause only.
-  if (std::isnan(observed)) return fmt::format("{} {}", name, word_for(phrases, cause.symptom));
+  if (std::isnan(observed)) return phrase;
   // Enough digits to show the difference.
   const double apart = std::log10(std::abs(observed) / std::abs(observed - expected));
   const int digits = apart > 2 && apart < 12 ? 2 + static_cast<int>(apart) + 1 : 4;
@@ -81,17 +121,27 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
     return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr);
   };
   if (named.event.kind == EventKind::drift) {
-    return fmt::format("{} has drifted {} from {} to {}", name, up ? "up" : "down", shown(expected),
-                       shown(observed));
+    return fmt::format("{} has drifted {} from {} to {}", name, cause.direction > 0 ? "up" : "down",
+                       shown(expected), shown(observed));
   }
   if (named.event.kind == EventKind::alive)
     return fmt::format("{} had always read {}, and now reads {}", name, shown(expected), shown(observed));
-  if (cause.symptom == Symptom::wear)
-    return fmt::format("{} {} from {} to {}", name, word_for(phrases, cause.symptom), shown(expected),
-                       shown(observed));
-  if (cause.symptom == Symptom::stuck) return fmt::format("{} is stuck at {}", name, shown(observed));
-  return fmt::format("{} {}: {}, expected about {}", name, word_for(phrases, cause.symptom), shown(observed),
-                     shown(expected));
+  switch (cause.symptom) {
+    case Symptom::wear:
+      return fmt::format("{} from {} to {}", phrase, shown(expected), shown(observed));
+    case Symptom::stuck:
+      return fmt::format("{} at {}", phrase, shown(observed));
+    case Symptom::idle:
+    case Symptom::running:
+      return fmt::format("{} for {}; it usually {} after {}", phrase, spell_words(named, observed),
+                         cause.symptom == Symptom::idle ? "runs again" : "stops",
+                         spell_words(named, expected));
+    case Symptom::quiet:
+      return fmt::format("{}: by {} a sample, and usually by {}", phrase, shown(observed), shown(expected));
+    default:
+      return fmt::format("{}: {}{}, expected about {}", phrase, shown(observed), counts ? " a sample" : "",
+                         shown(expected));
+  }
 }
 
 }  // namespace
@@ -127,6 +177,9 @@ NamedEvent last_event(const Detector& detector, std::string_view stream) {
       values.push_back(double{monitor.origins()[c]} + sample[c]);
   }
   named.origins = monitor.origins();
+  named.wall_time = detector.wall_time();
+  for (std::size_t i = 0; i < named.event.cause_count; ++i)
+    named.forms[i] = monitor.form(named.event.cause_slots[i].channel);
   return named;
 }
 
@@ -155,12 +208,14 @@ Json to_json(const NamedEvent& named) {
                  {"direction", cause.direction > 0   ? "high"
                                : cause.direction < 0 ? "low"
                                                      : "none"},
-                 {"observed", sum_of(cause.origin, cause.observed_offset)},
-                 {"expected", sum_of(cause.origin, cause.expected_offset)},
+                 {"observed", figure_of(named, cause, cause.observed_offset)},
+                 {"expected", figure_of(named, cause, cause.expected_offset)},
                  {"share", rounded(cause.share, 100)}};
+    if (form_of(named, cause).kind() == Form::Kind::counter) channel["watched_by"] = "rate";
     const float origin = cause.channel < named.origins.size() ? named.origins[cause.channel] : 0;
     for (const std::vector<double>& sample : named.before) {
-      channel["before"].push_back(sum_of(origin, static_cast<float>(sample.at(cause.channel) - origin)));
+      channel["before"].push_back(
+          reading_of(named, cause, origin, static_cast<float>(sample.at(cause.channel) - origin)));
     }
     channels.push_back(std::move(channel));
   }

@@ -46,7 +46,12 @@ typedef enum _tailwatch_wire_Symptom {
     /* From version 2 of events. */
     tailwatch_wire_Symptom_SYMPTOM_MISSING = 6,
     tailwatch_wire_Symptom_SYMPTOM_RAIL = 7,
-    tailwatch_wire_Symptom_SYMPTOM_WEAR = 8
+    tailwatch_wire_Symptom_SYMPTOM_WEAR = 8,
+    /* From version 3. */
+    tailwatch_wire_Symptom_SYMPTOM_HOUR = 9,
+    tailwatch_wire_Symptom_SYMPTOM_IDLE = 10,
+    tailwatch_wire_Symptom_SYMPTOM_RUNNING = 11,
+    tailwatch_wire_Symptom_SYMPTOM_QUIET = 12
 } tailwatch_wire_Symptom;
 
 /* Struct definitions */
@@ -172,8 +177,8 @@ extern "C" {
 #define _tailwatch_wire_Ending_ARRAYSIZE ((tailwatch_wire_Ending)(tailwatch_wire_Ending_ENDING_ACKNOWLEDGED+1))
 
 #define _tailwatch_wire_Symptom_MIN tailwatch_wire_Symptom_SYMPTOM_LEVEL
-#define _tailwatch_wire_Symptom_MAX tailwatch_wire_Symptom_SYMPTOM_WEAR
-#define _tailwatch_wire_Symptom_ARRAYSIZE ((tailwatch_wire_Symptom)(tailwatch_wire_Symptom_SYMPTOM_WEAR+1))
+#define _tailwatch_wire_Symptom_MAX tailwatch_wire_Symptom_SYMPTOM_QUIET
+#define _tailwatch_wire_Symptom_ARRAYSIZE ((tailwatch_wire_Symptom)(tailwatch_wire_Symptom_SYMPTOM_QUIET+1))
 
 
 

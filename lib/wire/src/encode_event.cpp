@@ -17,10 +17,10 @@ std::uint16_t hundredths(float value, float most) {
 
 /// The earliest that can hold it, so that an older receiver reads all that it can.
 std::uint8_t version_of(const Event& event) {
-  const bool later = event.kind > EventKind::stale || std::ranges::any_of(event.causes(), [](const Cause& c) {
-                       return c.symptom > Symptom::stuck;
-                     });
-  return later ? event_version : 1;
+  Symptom latest = Symptom::level;
+  for (const Cause& cause : event.causes()) latest = std::max(latest, cause.symptom);
+  if (latest > Symptom::wear) return 3;
+  return latest > Symptom::stuck || event.kind > EventKind::stale ? 2 : 1;
 }
 
 template <class Message>

@@ -15,6 +15,6 @@ static_assert(max_channels <= 256);
 static_assert(std::extent_v<decltype(tailwatch_wire_Event::causes)> == Event::max_causes);
 static_assert(static_cast<int>(EventKind::routine) == tailwatch_wire_EventKind_EVENT_KIND_ROUTINE);
 static_assert(static_cast<int>(Ending::acknowledged) == tailwatch_wire_Ending_ENDING_ACKNOWLEDGED);
-static_assert(static_cast<int>(Symptom::wear) == tailwatch_wire_Symptom_SYMPTOM_WEAR);
+static_assert(static_cast<int>(last_symptom) == tailwatch_wire_Symptom_SYMPTOM_QUIET);
 
 }  // namespace tailwatch::wire

@@ -28,6 +28,7 @@ bool is_valid(const Storage::Geometry& geometry) {
 Status Store::restore() {
   enter(Stage::idle);
   const Status status = scan(true);
+  monitor_.lose_time();
   resumed_ = draw_wait_ = usable(status);
   wait_ = shortest_interval;
   saved_rows_ = monitor_.rows();

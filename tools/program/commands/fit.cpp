@@ -17,6 +17,7 @@
 #include "tailwatch/detector/clock.hpp"
 #include "tailwatch/detector/event_text.hpp"
 #include "tailwatch/detector/model_text.hpp"
+#include "tailwatch/detector/zone.hpp"
 #include "tailwatch/fit/normal.hpp"
 #include "tailwatch/fit/table_writer.hpp"
 
@@ -52,11 +53,12 @@ double read_training(FitOptions& options) {
   if (!training.target.empty()) training.targets = std::move(table.extra_numbers.back());
 
   detector::Clock clock;
+  detector::Zone zone = detector::Zone::local();
   std::size_t steps_back = 0;
   for (const Time& time : table.times) {
     steps_back += time && time.nanoseconds < clock.last().nanoseconds ? 1U : 0U;
     const bool after_gap = clock.advance(time);
-    options.times.push_back({local_seconds(time), after_gap});
+    options.times.push_back({zone.wall_seconds(time), after_gap});
   }
   // Shuffled rows keep their times, but are no series.
   return steps_back > table.times.size() / 8 ? 0 : clock.period();
@@ -143,6 +145,8 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
   }
   if (summary.modes != 0) fact["modes"] = summary.modes;
   model.facts.insert(model.facts.begin(), {"healthy_behaviour", detector::json_line(fact)});
+  if (has(model.shape.features, FeatureId::routine) && !normal.times.empty() && normal.times.back().local)
+    model.facts.push_back(detector::Zone::local().fact());
   if (const auto kept = describe_alarm_options(options.settings); !kept.empty())
     model.facts.push_back({"alarm_options", detector::json_line(kept)});
 }

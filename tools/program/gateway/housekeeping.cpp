@@ -36,9 +36,6 @@ constexpr TopicShape housekeeping_topics[] = {
     {"shellies/", "/online"},
     {"shellies/", "/announce"},
     {"shellies/", "/info"},
-    {"shellies/", "energy"},
-    {"shellies/", "/total"},
-    {"shellies/", "/total_returned"},
     {"", "/status/sys"},
     {"", "/status/wifi"},
     {"", "/status/mqtt"},
@@ -65,16 +62,10 @@ constexpr std::string_view housekeeping_phrases[] = {
     " update remaining ",
     " outage count ",
     " params sys ",
-    " aenergy ",
-    " act energy ",
-    " ret energy ",
-    " total energy ",
-    " daily energy ",
-    " energy total ",
-    " energy today ",
+    " by minute ",
+    " minute ts ",
     " energy yesterday ",
     " energy period ",
-    " energy export ",
 };
 
 }  // namespace
@@ -106,8 +97,7 @@ void mark_zigbee_housekeeping(std::span<Field> fields) {
   // On mains power, "voltage" is a measurement; otherwise it is the battery's.
   const bool on_battery = std::ranges::find(fields, "battery", &Field::name) != fields.end();
   for (Field& field : fields) {
-    if (field.name.starts_with("energy") || field.name.ends_with("_energy") || field.name == "elapsed" ||
-        (on_battery && field.name == "voltage")) {
+    if (field.name == "elapsed" || (on_battery && field.name == "voltage")) {
       field.incidental = true;
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 // What devices say about themselves, or are told, as opposed to what they measure. A monitor would take each
-// restart, firmware update and midnight's reset of a meter for an alarm.
+// restart and firmware update for an alarm.
 
 #include <span>
 #include <string_view>
@@ -13,7 +13,7 @@ namespace tailwatch::gateway {
 /// Requests, logs, discovery and a device's own statistics. Also true of a filter that asks for such topics.
 bool is_housekeeping_topic(std::string_view topic);
 
-/// Radio quality, uptime, battery charge, versions and running totals of energy.
+/// Radio quality, uptime, battery charge, versions, and figures that only repeat a meter's.
 bool is_housekeeping_field(std::string_view name);
 
 /// A payload such as "ON" or "offline".

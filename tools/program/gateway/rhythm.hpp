@@ -16,6 +16,10 @@ struct Rhythm {
 
   /// True if the message ends a wait longer than `silence`.
   bool on_message(std::int64_t arrival, double silence);
+  /// Whether the sample under way has come about one `expected` period after the last.
+  [[nodiscard]] bool is_on_time(double expected) const {
+    return 2 * since_sample > expected && since_sample < 2 * expected;
+  }
   /// True if `period` has changed.
   bool on_sample();
 };

@@ -239,6 +239,8 @@ void Stream::take(const Reading& reading, bool partial, std::int64_t arrival) {
 }
 
 void Stream::finish_sample() {
+  // Messages that the broker kept arrive all at once, and say nothing of when they were measured.
+  if (!notes_.own_time && notes_.rhythm.is_on_time(sample_period())) detector_->set_time_of_day(notes_.time);
   if (notes_.rhythm.on_sample() && !notes_.own_time) apply_period();
   const Verdict verdict = detector_->push(notes_.sample, notes_.own_time ? notes_.time : Time{});
   std::ranges::fill(notes_.sample, no_value);

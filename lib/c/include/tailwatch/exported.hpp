@@ -52,6 +52,11 @@ class ExportedMonitor : public Pipeline {
   Verdict push(std::span<const std::int32_t, Channels> sample) {
     return Pipeline::push(std::span<const std::int32_t>(sample));
   }
+  template <class Sample>
+  Verdict push(const Sample& sample, LocalTime time) {
+    set_time(time);
+    return push(sample);
+  }
 
  private:
   alignas(8) std::array<std::byte, Memory> memory_;

@@ -8,7 +8,7 @@ std::vector<Form> find_forms(const Rows& rows, std::span<const float> origins) {
     Form& form = forms[c];
     float before = not_a_number;
     for (const float value : rows.col(static_cast<Eigen::Index>(c))) {
-      const Reading reading = Reading::of(double{origins[c]} + value);
+      const SplitFloat reading = SplitFloat::of(double{origins[c]} + value);
       if (form.kind() != Form::Kind::gauge) {
         form.convert(reading, 1);
       } else if (form.settled()) {
@@ -35,7 +35,7 @@ void convert_forms(std::span<Form> forms, std::span<const RowTime> times, float 
         if (const auto now = times[row].local, before = times[row - 1].local; now && before)
           periods = periods_between(*before, *now, sample_period);
       }
-      value = form.convert(Reading::of(double{origins[c]} + value), periods);
+      value = form.convert(SplitFloat::of(double{origins[c]} + value), periods);
       ++row;
     }
     origins[c] = 0;

@@ -5,16 +5,18 @@
 namespace tailwatch {
 
 /// A reading as the sum of two floats, so that a small change in a large total keeps its digits.
-struct Reading {
+struct SplitFloat {
   float high = 0;
   float low = 0;
 
-  static Reading of(float x) { return {x, 0}; }
-  static Reading of(double x) {
+  static SplitFloat of(float x) { return {x, 0}; }
+  static SplitFloat of(double x) {
     const auto high = static_cast<float>(x);
     return {high, static_cast<float>(x - double{high})};
   }
-  static Reading of(std::int32_t x) { return {static_cast<float>(x & ~0xff), static_cast<float>(x & 0xff)}; }
+  static SplitFloat of(std::int32_t x) {
+    return {static_cast<float>(x & ~0xff), static_cast<float>(x & 0xff)};
+  }
 };
 
 /// The sample periods from one local time to the next; 1 if whole seconds cannot tell.
@@ -34,7 +36,7 @@ class Form {
   void observe(float reading, float before);
   /// Takes every reading of a channel that is no gauge, `periods` sample periods after the sample before.
   /// Returns what is to be watched, or NaN. If the readings prove to be a gauge's after all, it becomes one.
-  float convert(Reading reading, float periods);
+  float convert(SplitFloat reading, float periods);
   /// Makes the next reading follow a gap.
   void skip() {
     if (kind_ != Kind::angle) periods_ = 0;
@@ -54,11 +56,11 @@ class Form {
  private:
   void observe_counter(float reading);
   void observe_angle(float reading, float before);
-  float to_rate(Reading reading, float periods);
+  float to_rate(SplitFloat reading, float periods);
   float to_angle(float reading);
   [[nodiscard]] bool may_be_angle(float reading);
 
-  Reading last_;
+  SplitFloat last_;
   float periods_;  ///< One more than the periods since `last_`; 0 if there is none.
   float mark_;     ///< A counter's reading before it last fell, or the mean of an angle.
   Kind kind_;

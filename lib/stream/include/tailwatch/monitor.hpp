@@ -116,6 +116,9 @@ class Monitor {
 
   /// Says that samples were lost, so that the next one is not compared with the last.
   void skip();
+  /// Says that an unknown time has passed, as after a restart. A total may have gone on counting, and hours
+  /// that were counted from the start have to be learnt again.
+  void lose_time();
   /// Closes an open episode at the next sample; a change that still lasts becomes the new normal.
   void acknowledge();
 

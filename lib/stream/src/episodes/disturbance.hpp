@@ -48,8 +48,8 @@ class Disturbance {
   /// The latest sample is part of it, and not one of the quiet few that it outlasts.
   [[nodiscard]] bool unusual() const { return state_->length != 0 && state_->quiet == 0; }
   [[nodiscard]] bool announced() const { return length() != 0 && state_->handling == Handling::announced; }
-  /// It was paged, or is known to need no page. One that is routine may still come at the wrong time.
-  [[nodiscard]] bool answered() const { return length() != 0 && state_->handling >= Handling::explained; }
+  /// It was paged, is waited out, or needs no page. One that is routine may still come at the wrong time.
+  [[nodiscard]] bool answered() const { return length() != 0 && state_->handling != Handling::routine; }
   [[nodiscard]] bool idle() const { return (state_->length | state_->refractory_period) == 0; }
   /// Severe disturbances come so often that they are how the machine runs.
   [[nodiscard]] bool frequent() const;

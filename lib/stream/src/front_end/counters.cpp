@@ -35,7 +35,7 @@ void Counters::set_time(std::uint32_t time, std::uint64_t row, float sample_peri
   if (converting_ && last.row == low_row) periods_ = periods_between(last.time, time, sample_period);
 }
 
-float Counters::convert(std::size_t c, Reading reading) {
+float Counters::convert(std::size_t c, SplitFloat reading) {
   // Only one channel begins again at a time, so any other waits.
   const Form before = forms[c];
   const float value = forms[c].convert(reading, periods_);

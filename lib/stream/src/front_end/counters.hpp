@@ -20,7 +20,7 @@ class Counters {
   static Counters* make(Memory& memory);
 
   /// What is to be watched of a channel that is no gauge.
-  virtual float convert(std::size_t c, Reading reading);
+  virtual float convert(std::size_t c, SplitFloat reading);
   /// Takes the latest sample. Gives a channel whose form has changed, and whose past means nothing now.
   virtual std::optional<std::size_t> observe(const FrontEnd& front_end);
   /// Samples were lost.

@@ -80,16 +80,16 @@ void Form::observe_angle(float reading, float before) {
   periods_ = 1;
 }
 
-float Form::convert(Reading reading, float periods) {
+float Form::convert(SplitFloat reading, float periods) {
   if (kind_ == Kind::counter) return to_rate(reading, periods);
   return is_finite(reading.high) ? to_angle(reading.high + reading.low) : reading.high;
 }
 
-float Form::to_rate(Reading reading, float periods) {
+float Form::to_rate(SplitFloat reading, float periods) {
   if (periods_ > 0) periods_ += periods;
   if (!is_finite(reading.high)) return not_a_number;
   const float elapsed = std::exchange(periods_, 1.F) - 1;
-  const Reading last = std::exchange(last_, reading);
+  const SplitFloat last = std::exchange(last_, reading);
   const float rise = (reading.high - last.high) + (reading.low - last.low);
   if (!(elapsed > 0)) return not_a_number;
   if (rise < 0) {

@@ -39,7 +39,7 @@ bool FrontEnd::convert(std::span<const T> sample) {
   for (std::size_t c = 0; c < channels_; ++c) {
     float x = c < sample.size() ? less_origin(sample[c], origin_[c]) : not_a_number;
     if (converting_ && counters->forms[c].kind() != Form::Kind::gauge)
-      x = counters->convert(c, c < sample.size() ? Reading::of(sample[c]) : Reading{not_a_number}) -
+      x = counters->convert(c, c < sample.size() ? SplitFloat::of(sample[c]) : SplitFloat{not_a_number}) -
           origin_[c];
     row_[c] = x;
     if (simd::within(x, largest_value)) {

@@ -12,6 +12,22 @@ constexpr float seconds_in_day = 86400;
 /// A gross value in warm-up is given this much more rarity than an alarm needs.
 constexpr float gross_margin = 1;
 
+/// The code of an optional stage; null if the shape lacks it.
+const tailwatch_feature* code_of(const Config& config, FeatureId id) {
+  return has(config.model.shape.features, id) ? find_code(config.resolver.features, id) : nullptr;
+}
+
+Counters* make_counters(const Config& config, Memory& memory) {
+  const tailwatch_feature* const code = code_of(config, FeatureId::counters);
+  return code != nullptr ? code->make_counters(memory) : nullptr;
+}
+
+Routine* make_routine(const Config& config, Memory& memory, const FrontEnd& front_end,
+                      const Standing& standing) {
+  const tailwatch_feature* const code = code_of(config, FeatureId::routine);
+  return code != nullptr ? code->make_routine(memory, front_end, standing) : nullptr;
+}
+
 float false_alarm_rate(const Config& config, float period) {
   const Settings& settings = config.settings;
   float rate = period > 0 ? std::min(default_rate, period * (1 / seconds_in_day)) : default_rate;
@@ -28,10 +44,7 @@ Verdict Core::judge(std::uint32_t elapsed, Score* detail) {
   std::span<const Exceedance> exceedances = features.exceedances();
   Assessment assessment = assess(exceedances, detail != nullptr || attentive_ || calibrating);
 
-  if (front_end.counters != nullptr &&
-      (front_end.counters->changed() || (learning_ && (elapsed != 0 || assessment.score > 0))) &&
-      recognise_forms())
-    assessment = assess(exceedances = {}, true);
+  if (recognise_forms(elapsed != 0 || assessment.score > 0)) assessment = assess(exceedances = {}, true);
   const Guarded guarded = guarding_ && (elapsed != 0 || !exceedances.empty()) ? guard(assessment) : Guarded();
 
   const bool ranked =
@@ -130,9 +143,7 @@ float Core::departure(std::size_t channel) const {
 }
 
 Core::Core(const Config& config, Memory memory)
-    : front_end(memory, has(memory.shape.features, FeatureId::counters)
-                            ? find_code(config.resolver.features, FeatureId::counters)->make_counters(memory)
-                            : nullptr),
+    : front_end(memory, make_counters(config, memory)),
       expectation(memory),
       features(memory, config.resolver.features, config.model[Part::modes], front_end, expectation),
       evidence(memory, features),
@@ -140,10 +151,7 @@ Core::Core(const Config& config, Memory memory)
       calibration(memory),
       warm_up(memory),
       standing(memory, features, front_end, expectation, warm_up),
-      routine(has(memory.shape.features, FeatureId::routine)
-                  ? find_code(config.resolver.features, FeatureId::routine)
-                        ->make_routine(memory, front_end, standing)
-                  : nullptr),
+      routine(make_routine(config, memory, front_end, standing)),
       alarm(memory, features.signals(), evidence, warm_up, standing, routine),
       schedule(memory),
       margin_learner(memory, features, expectation.roles),
@@ -161,14 +169,16 @@ float Core::sample_period() const {
 }
 
 void Core::configure_routine() {
-  if (routine != nullptr) routine->configure(sample_period(), false_alarm_rate(config_, sample_period()));
+  if (routine != nullptr)
+    routine->configure(sample_period(), false_alarm_rate(config_, sample_period()),
+                       alarm.episodes.options().on_delay != 0);
 }
 
 void Core::configure() {
   calibration.set_rate(false_alarm_rate(config_, sample_period()), config_.scorer != nullptr,
                        schedule.ready());
-  configure_routine();
   alarm.episodes.configure(config_.settings, sample_period());
+  configure_routine();
   for (std::size_t c = 0; c < config_.model.shape.channels; ++c) standing.assign_role(c);
   guarding_ = true;
   hold_learning(held_);
@@ -187,8 +197,13 @@ void Core::restart() {
 
 void Core::skip() {
   restart();
-  if (front_end.counters != nullptr) front_end.counters->skip();
+  lose_time();
   if (routine != nullptr) routine->skip();
+}
+
+void Core::lose_time() const {
+  if (front_end.counters != nullptr) front_end.counters->skip();
+  if (routine != nullptr) routine->lose_time();
 }
 
 void Core::set_time(std::uint32_t local_time) {

@@ -60,6 +60,7 @@ class Core {
   void restart();
   /// Samples were lost.
   void skip();
+  void lose_time() const;
   void set_time(std::uint32_t local_time);
   /// Takes a tick. Unless they are `free`, only second baselines move.
   void follow_baselines(std::uint32_t elapsed, bool free);
@@ -99,7 +100,9 @@ class Core {
     std::optional<Cause> alive = {};
   };
   Guarded guard(Assessment& assessment);
-  bool recognise_forms();
+  /// Begins a channel again if it has proved to be a counter or an angle, or not to be. Only samples that are
+  /// `telling` are looked at.
+  bool recognise_forms(bool telling);
   void restart_channel(std::size_t c, bool was_at_rest);
   bool find_own_season(const Assessment& assessment);
   void move_origin(std::size_t c, float by);

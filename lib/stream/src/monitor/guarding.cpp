@@ -43,7 +43,9 @@ Core::Guarded Core::guard(Assessment& assessment) {
   return guarded;
 }
 
-bool Core::recognise_forms() {
+bool Core::recognise_forms(bool telling) {
+  if (front_end.counters == nullptr || !((telling && learning_) || front_end.counters->changed()))
+    return false;
   const std::optional<std::size_t> changed = front_end.recognise();
   if (!changed) return false;
   standing.forget(*changed);

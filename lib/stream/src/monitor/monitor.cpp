@@ -66,6 +66,10 @@ void Monitor::skip() {
   if (core_ != nullptr) core_->skip();
 }
 
+void Monitor::lose_time() {
+  if (core_ != nullptr) core_->lose_time();
+}
+
 void Monitor::set_time(LocalTime time) {
   if (core_ != nullptr) core_->set_time(time.seconds);
 }

@@ -1,6 +1,7 @@
 #include "routine/calendar.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "routine/peaks.hpp"
@@ -33,7 +34,7 @@ float Calendar::variance(const Hour& hour) const {
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
   const Hour& known = hours_[hour];
   if (known.visits < fewest_visits) return {};
-  return {level - known.mean, std::max(fast_sqrt(variance(known)), least_spread)};
+  return {level - known.mean, std::max(std::sqrt(variance(known)), least_spread)};
 }
 
 bool Calendar::expects(std::size_t hour, float level) const {
@@ -59,7 +60,7 @@ void Calendar::end_hour(std::size_t hour, bool healthy) {
 
   if (known.visits == 0) square -= offset * offset;
   if (known.visits >= fewest_visits) {
-    const float most = most_deviations * fast_sqrt(variance(known));
+    const float most = most_deviations * std::sqrt(variance(known));
     offset = limited(offset, most);
     square = std::min(square, most * most);
   }

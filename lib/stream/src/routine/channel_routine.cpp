@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tailwatch {
 namespace {
@@ -21,6 +22,8 @@ constexpr std::uint16_t onset_blocks = 24;
 constexpr std::uint16_t brief_blocks = 32;
 /// An accepted change is over when the channel has been ordinary for this many blocks.
 constexpr std::uint16_t learnt_blocks = 64;
+/// A fault that has lasted for more than one part in this many of a life has spoilt what was learnt.
+constexpr std::uint32_t tainted_one_in = 4;
 /// Modes this near are alike, and a residual under this many spreads is nothing special.
 constexpr float same_mode = 1.5F;
 constexpr float usual_spreads = 3;
@@ -33,9 +36,11 @@ Separation separation_of(SlowFeature feature, bool at_fault) {
           static_cast<std::uint16_t>(at_fault ? 0 : std::max<std::uint32_t>(512 / interval, 32))};
 }
 
-/// What a level that the calendar expects, such as a weekend's rest, would otherwise make news of.
-bool calendar_excuses(SlowFeature feature) {
-  return feature.series == Series::level || is_spell(feature.series) || feature.low;
+bool is_excused(SlowFeature feature, const Block& block) {
+  // A level that the calendar expects, such as a weekend's rest, is no news however long it lasts.
+  if (block.expected && (feature.series == Series::level || is_spell(feature.series) || feature.low))
+    return true;
+  return block.may_wander && feature.scale >= 2 && follows_level(feature.series);
 }
 
 }  // namespace
@@ -49,21 +54,38 @@ bool ChannelRoutine::teaches_calendar(const Circumstances& in) const {
   return learns(in) || (in.learning && !in.fitted && length < brief_blocks);
 }
 
+bool ChannelRoutine::is_outdated_by(Status status) const {
+  if (status == status_) return false;
+  // A new normal has begun or ended, or much of a fault was taken for one, as the start of wear always is.
+  return status == Status::accepted || status_ == Status::accepted ||
+         (status == Status::healthy &&
+          (status_ == Status::worn || tainted_ > features.age() / tainted_one_in));
+}
+
 void ChannelRoutine::begin(bool present, Status status, const Circumstances& in) {
   present_ = present ? 1 : 0;
-  const bool at_fault = status == Status::at_fault;
-  if (at_fault != (at_fault_ != 0)) ordinary_ = 0;
+  if (std::exchange(status_, status) != status) ordinary_ = 0;
+  const bool at_fault = status >= Status::at_fault;
   if (at_fault_ != 0 && !at_fault && !stands()) end_fault(in);
-  at_fault_ = static_cast<std::uint8_t>(at_fault ? std::min(at_fault_ + 1, UINT8_MAX) : 0);
-  if (status != Status::accepted || stands()) return;
-  departure_.accept();
-  ordinary_ = 0;
+  if (!at_fault) tainted_ = 0;
+  at_fault_ = static_cast<std::uint16_t>(at_fault ? std::min(at_fault_ + 1, UINT16_MAX) : 0);
+}
+
+void ChannelRoutine::arrive(float level) {
+  if (departure_.none() && features.is_unusual(first_of(Series::level), std::abs(level))) departure_.arrive();
+}
+
+float ChannelRoutine::learn(const Block& block, const Pace& pace) {
+  if (at_fault_ != 0 && tainted_ != UINT16_MAX) ++tainted_;
+  const float move = features.learn(block, pace.usual_memory());
+  return departure_.arriving() ? block.level * weight_in_mean(departure_.length(), pace.usual_memory())
+                               : move;
 }
 
 void ChannelRoutine::hide(Block& block, const Pace& pace) {
   const Series series = departure_.found_by().series;
   if (!stands() || !is_residual(series)) return;
-  Residual& residual = block.residual(series);
+  Residual& residual = block.*Block::member(series);
   // An hour or a mode in which a departure would not show cannot end it.
   const bool unseen = series == Series::hour
                           ? departure_.context() < residual.spread * features.usual_peak(departure_.feature())
@@ -79,12 +101,13 @@ void ChannelRoutine::hide(Block& block, const Pace& pace) {
 bool ChannelRoutine::is_news(std::size_t place, float size, const Circumstances& in) const {
   if (in.answered) return false;
   if (departure_.none() && at_fault_ == 0) return true;
-  const bool settled = (departure_.none() || departure_.length() > onset_blocks) &&
-                       (at_fault_ == 0 || at_fault_ > onset_blocks);
+  const bool settled =
+      (departure_.none() || (departure_.length() > onset_blocks && !departure_.arriving())) &&
+      (at_fault_ == 0 || at_fault_ > onset_blocks);
   return settled && slow_features[place].scale < 2 && size > 2 * features.peaks[place].current();
 }
 
-ChannelRoutine::Lead ChannelRoutine::judge(Block block, std::uint32_t turn, const Circumstances& in) {
+ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, const Circumstances& in) {
   hide(block, in.pace);
   if (ordinary_ != UINT16_MAX) ++ordinary_;
   Lead lead;
@@ -99,8 +122,7 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block block, std::uint32_t turn, cons
     }
     if (features.is_unusual(place, size)) {
       if (feature.scale >= 2 && size > recurring_ratio * features.usual_peak(place)) ordinary_ = 0;
-      const float evidence =
-          block.expected && calendar_excuses(feature) ? -1 : features.evidence(place, size, in.pace);
+      const float evidence = is_excused(feature, block) ? -1 : features.evidence(place, size, in.pace);
       if (evidence >= 0) {
         const float score = evidence + features.log_interval(feature.series, in.pace);
         departure_.note_score(feature.series, score - in.threshold);
@@ -120,7 +142,7 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block block, std::uint32_t turn, cons
   }
 
   // A brief fault would otherwise show in the next blocks' averages, after it was paged.
-  if (in.answered && at_fault_ == 0 && departure_.none() && !in.pace.single_samples) features.calm();
+  if (in.answered && at_fault_ == 0 && departure_.none() && !in.pace.single_samples) end_fault(in);
   if (departure_.advance(in.pace.round(), ordinary_ > learnt_blocks)) end_fault(in);
   if (learns(in)) expire_peaks(in);
   return lead;
@@ -148,13 +170,14 @@ void ChannelRoutine::expire_peaks(const Circumstances& in) {
 
 void ChannelRoutine::end_fault(const Circumstances& in) {
   features.calm();
+  features.note_echoes();
   for (Peaks& peaks : features.peaks) {
     if (keeps_peaks(in) || !in.learning) peaks.drop();
     peaks.commit(in.now);
   }
 }
 
-void ChannelRoutine::depart(const Lead& lead, Block block, const Pace& pace) {
+void ChannelRoutine::depart(const Lead& lead, const Block& block, const Pace& pace) {
   if (stands()) return;
   const Series series = slow_features[lead.feature].series;
   const float context =

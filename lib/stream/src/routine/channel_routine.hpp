@@ -25,19 +25,26 @@ struct Circumstances {
 class ChannelRoutine {
  public:
   /// What the path of single samples makes of the channel.
-  enum class Status : std::uint8_t { healthy, accepted, at_fault };
+  enum class Status : std::uint8_t { healthy, accepted, at_fault, worn };
   /// Its strongest feature that is news.
   struct Lead {
     float score = -1;  ///< See `PageThreshold`; negative if there is none.
     std::uint8_t feature = 0;
   };
 
+  /// Whether a change to this status leaves nothing of use in what it has learnt.
+  [[nodiscard]] bool is_outdated_by(Status status) const;
+  void forget() { *this = {}; }
   /// Begins a block.
   void begin(bool present, Status status, const Circumstances& in);
   /// Takes one in which it is present. `turn` counts blocks, and differs between channels to spread the work.
-  Lead judge(Block block, std::uint32_t turn, const Circumstances& in);
+  Lead judge(Block& block, std::uint32_t turn, const Circumstances& in);
+  /// After a break, a channel that follows the seasons may be found in another.
+  void arrive(float level);
+  /// How far its baseline should move, after learning a block.
+  float learn(const Block& block, const Pace& pace);
   /// Makes a lead the channel's departure, unless one stands.
-  void depart(const Lead& lead, Block block, const Pace& pace);
+  void depart(const Lead& lead, const Block& block, const Pace& pace);
 
   /// Takes the distance from health of a sample that is unusual enough for a page. Returns whether that is no
   /// more than has come and gone three times.
@@ -78,7 +85,9 @@ class ChannelRoutine {
   Departure departure_;
   std::array<Peaks, 2> pages_;  ///< Of the distances that `recurs` takes, above and below.
   std::uint8_t present_;
-  std::uint8_t at_fault_;  ///< Blocks for which it has had that status.
+  Status status_;
+  std::uint16_t tainted_;   ///< Blocks of the present fault that were learnt from.
+  std::uint16_t at_fault_;  ///< Blocks for which it has had that status.
   std::uint16_t
       ordinary_;  ///< Blocks in a row in which no slow average was unusual, since its status changed.
 };

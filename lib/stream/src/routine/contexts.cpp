@@ -14,6 +14,8 @@ constexpr std::uint32_t choosing_age = 32;
 constexpr float driver_ratio = 1.5F;
 constexpr std::uint32_t settled_driver_age = 256;
 constexpr float driver_gain = 0.1F;
+/// A channel that depends this much on one that is forgotten learns its relation again.
+constexpr float least_dependence = 0.05F;
 /// A new switch is this many times as sharp.
 constexpr float switch_ratio = 2;
 
@@ -58,10 +60,10 @@ void Contexts::advance(float seconds, const Circumstances& in) {
   }
 }
 
-void Contexts::set_level(std::size_t c, float level, const Circumstances& in) {
+void Contexts::set_level(std::size_t c, float level, bool resumes, const Circumstances& in) {
   const ChannelRoutine& routine = routines_[c];
   levels_[c] = routine.present() ? level : 0;
-  if (routine.present()) channel_[c].lags.take(routine.features.clipped(level));
+  if (routine.present()) channel_[c].lags.take(routine.features.clipped(level), resumes);
   precision_.set_level(c, levels_[c]);
   left_out_[c] = routine.may_predict(in.pace) ? 0 : 1;
 }
@@ -140,7 +142,17 @@ void Contexts::skip() {
   for (std::size_t c = 0; c < routines_.size() && !clock.is_local(); ++c) channel_[c].calendar = {};
 }
 
+float Contexts::predicted_level(std::size_t c) const {
+  const bool known = left_out_[c] != 0 && driver(c) < routines_.size() && left_out_[driver(c)] == 0;
+  return known ? routines_[c].features.clipped(levels_[c] - precision_.residual(c)) : 0;
+}
+
 void Contexts::forget(std::size_t c) {
+  for (std::size_t other = 0; other < routines_.size(); ++other) {
+    if (driver(other) != c && !(precision_.dependence(c, other) > least_dependence)) continue;
+    channel_[other].by_driver = {};
+    routines_[other].features.forget(Series::relation);
+  }
   channel_[c] = {};
   precision_.forget(c);
 }

@@ -29,8 +29,8 @@ class Contexts {
 
   /// Begins a block of so many seconds.
   void advance(float seconds, const Circumstances& in);
-  /// Then each channel gives its level, if it is present,
-  void set_level(std::size_t c, float level, const Circumstances& in);
+  /// Then each channel gives its level, if it is present; it `resumes` if it was not before,
+  void set_level(std::size_t c, float level, bool resumes, const Circumstances& in);
   /// and they are regressed on each other.
   void regress(const Circumstances& in);
   /// Works out a channel's residuals, and learns from them if it is `learning`.
@@ -45,6 +45,8 @@ class Contexts {
   /// Takes what is known of fewer channels, which are its first.
   void extend(const Contexts& narrower);
 
+  /// What the others predict for a channel that is left out; 0 if it is not, or its driver is too.
+  [[nodiscard]] float predicted_level(std::size_t c) const;
   /// A number that is no channel's if there is none.
   [[nodiscard]] std::size_t driver(std::size_t c) const { return channel_[c].by_driver.source(); }
 

@@ -72,7 +72,7 @@ bool Departure::freezes() const {
 bool Departure::advance(std::uint32_t round, bool learnt) {
   if (length_ != UINT16_MAX) ++length_;
   if (stands() && ++faint_ > round) accept();
-  if (none() || (stands() ? quiet_ < hold_ : !learnt)) return false;
+  if (none() || (arriving() && length_ <= round) || (stands() ? quiet_ < hold_ : !learnt)) return false;
   stage_ = Stage::none;
   length_ = 0;
   return true;

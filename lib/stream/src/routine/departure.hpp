@@ -14,6 +14,11 @@ class Departure {
   void begin(std::uint8_t feature, float context, bool mature);
   /// Makes it, or a change that was found otherwise, keep no alarm standing while it is learnt.
   void accept();
+  /// Likewise for another season, whose baseline takes a whole day to find.
+  void arrive() {
+    stage_ = Stage::arriving;
+    length_ = 0;
+  }
 
   /// Takes its feature's new size. `mode` is that of the feature's residual.
   void note(bool ordinary, float mode);
@@ -26,6 +31,7 @@ class Departure {
 
   [[nodiscard]] bool none() const { return stage_ == Stage::none; }
   [[nodiscard]] bool stands() const { return stage_ >= Stage::early; }
+  [[nodiscard]] bool arriving() const { return stage_ == Stage::arriving; }
   /// Nothing is to be learnt of the channel.
   [[nodiscard]] bool freezes() const;
   [[nodiscard]] std::size_t feature() const { return feature_ % slow_features.size(); }
@@ -38,6 +44,7 @@ class Departure {
   enum class Stage : std::uint8_t {
     none,
     accepted,
+    arriving,
     early,  ///< The routine is too new to be trusted, and is still being learnt.
     mild,   ///< It might be chance or a change of season, and is learnt if it goes on for long.
     severe,

@@ -2,7 +2,7 @@
 
 namespace tailwatch {
 
-Cause explain(SlowNews news, const FrontEnd& front_end) {
+Cause explain(const SlowNews& news, const FrontEnd& front_end) {
   const auto& [c, feature, features, block, baseline, block_length] = news;
   const auto measured = [&](Symptom symptom, float observed, float expected) {
     return Cause{static_cast<std::uint16_t>(news.channel), symptom, 0, 1, 0, observed, expected};
@@ -27,7 +27,7 @@ Cause explain(SlowNews news, const FrontEnd& front_end) {
   if (feature.series == Series::level)
     return valued(feature.scale == 0 ? Symptom::level : Symptom::shift, features.average(feature), 0);
   if (is_driven(feature.series))
-    return valued(Symptom::relation, block.level, block.level - news.block.residual(feature.series).offset);
+    return valued(Symptom::relation, block.level, block.level - block.residual(feature.series).offset);
   if (feature.series == Series::hour || feature.series == Series::misfit)
     return valued(Symptom::hour, block.level, block.level - block.hour.offset);
 

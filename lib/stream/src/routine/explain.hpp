@@ -13,12 +13,12 @@ struct SlowNews {
   std::size_t channel;
   SlowFeature feature;
   const SlowFeatures& features;
-  Block block;
+  const Block& block;
   float baseline;
   std::uint32_t block_length;
 };
 
 /// The same as the cause of an event.
-Cause explain(SlowNews news, const FrontEnd& front_end);
+Cause explain(const SlowNews& news, const FrontEnd& front_end);
 
 }  // namespace tailwatch

@@ -1,5 +1,7 @@
 #include "routine/mode_table.hpp"
 
+#include <cmath>
+
 #include "tailwatch/fast_math.hpp"
 
 namespace tailwatch {
@@ -43,7 +45,7 @@ Residual ModeTable::compare(float mode, float x, float deviation) const {
   const float shared = shared_mode_variance + fewest_in_mode / static_cast<float>(visits_[place]);
   const float least = least_spread * deviation;
   return {x - offset_ - modes_[place].mean,
-          fast_sqrt(modes_[place].variance + shared * variance_ + least * least), mode};
+          std::sqrt(modes_[place].variance + shared * variance_ + least * least), mode};
 }
 
 float ModeTable::learn(float x, const Residual& residual) {

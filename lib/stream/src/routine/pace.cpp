@@ -6,7 +6,7 @@ namespace tailwatch {
 namespace {
 
 constexpr float block_seconds = 60;
-constexpr std::uint32_t untimed_block = 32;
+constexpr std::uint32_t untimed_block = 64;
 /// A departure lasts for many blocks, so the rate that was asked for each sample is taken as that for each
 /// block, within these intervals.
 constexpr float shortest_interval = 512;
@@ -20,14 +20,14 @@ std::uint32_t Pace::block_length(float period) {
                     : untimed_block;
 }
 
-Pace Pace::of(float period, std::uint32_t block_length, float false_alarm_rate) {
+Pace Pace::of(float period, std::uint32_t block_length, float false_alarm_rate, bool delayed) {
   const auto samples = static_cast<float>(block_length);
   const float interval = std::max(1 / (false_alarm_rate * samples),
                                   std::clamp(1 / false_alarm_rate, shortest_interval, longest_interval));
   return {interval,
           static_cast<std::uint32_t>(std::min(remembered_intervals * interval, float{Peaks::longest_memory})),
           period > 0 ? static_cast<std::uint32_t>(std::min(86400 / (period * samples), 8192.F)) : untimed_day,
-          block_length == 1};
+          block_length == 1 && !delayed};
 }
 
 }  // namespace tailwatch

@@ -9,7 +9,8 @@ namespace tailwatch {
 struct Pace {
   /// The samples that a block should have. `period` is in seconds, or 0.
   static std::uint32_t block_length(float period);
-  static Pace of(float period, std::uint32_t block_length, float false_alarm_rate);
+  /// It is `delayed` if one unusual sample is not to open an episode.
+  static Pace of(float period, std::uint32_t block_length, float false_alarm_rate, bool delayed);
 
   /// A channel's routine can be trusted from this age on. Before that, a departure may be only a part of the
   /// routine that had not come yet, such as a weekend.
@@ -24,7 +25,7 @@ struct Pace {
   float interval = 0;             ///< Between false alarms.
   std::uint32_t peak_memory = 0;  ///< For how long a peak is kept.
   std::uint32_t day = 0;
-  bool single_samples = false;  ///< A block is one sample.
+  bool single_samples = false;  ///< A block is one sample, and may be paged by itself.
 };
 
 }  // namespace tailwatch

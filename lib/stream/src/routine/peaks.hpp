@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -57,7 +58,7 @@ class TopPeaks {
   [[nodiscard]] float third() const { return lengthened(peaks_[2].size); }
   /// The geometric mean of the second and third peaks, from which a larger one is extrapolated. One fault
   /// does not move it, and two do so by half.
-  [[nodiscard]] float anchor() const { return fast_sqrt(lengthened(peaks_[1].size)) * fast_sqrt(third()); }
+  [[nodiscard]] float anchor() const { return std::sqrt(lengthened(peaks_[1].size)) * std::sqrt(third()); }
   /// The peak so far of the excursion under way, which is none of the others.
   [[nodiscard]] float current() const { return lengthened(current_); }
 

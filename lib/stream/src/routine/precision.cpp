@@ -1,6 +1,7 @@
 #include "routine/precision.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/simd.hpp"
 
@@ -24,10 +25,17 @@ Precision::Precision(Arena& state, Arena& scratch, std::size_t channels)
       channels_(channels) {}
 
 void Precision::forget(std::size_t c) {
+  // The others are left with the regression that they would have had without it.
+  if (is_sound(c)) {
+    std::copy_n(&at(c, 0), channels_, products_);
+    downdate(1 / at(c, c), 1);
+  }
   for (std::size_t other = 0; other < channels_; ++other) at(c, other) = at(other, c) = 0;
   at(c, c) = 1;
   units_[c] = 0;
 }
+
+bool Precision::is_sound(std::size_t c) const { return at(c, c) > 0 && at(c, c) < 1e3F / ridge; }
 
 void Precision::extend(const Precision& narrower) {
   std::copy_n(narrower.units_, narrower.channels_, units_);
@@ -60,7 +68,7 @@ void Precision::update(const float* left_out, std::uint32_t now, float rate) {
     // Its prediction stands in for it, with a residual of the usual size so that its variance is kept.
     residuals_[c] = products_[c] / at(c, c);
     const bool above = (now * 2654435761U >> (13 + c % 16) & 1) != 0;
-    const float move = (above ? 1.F : -1.F) / fast_sqrt(at(c, c)) - residuals_[c];
+    const float move = (above ? 1.F : -1.F) / std::sqrt(at(c, c)) - residuals_[c];
     levels_[c] += move;
     add_row(c, move);
   }
@@ -77,10 +85,10 @@ void Precision::update(const float* left_out, std::uint32_t now, float rate) {
 
 void Precision::maintain(std::size_t c, float deviation, float rate) {
   // Rounding, or a damaged state, has broken it.
-  if (!(at(c, c) > 0 && at(c, c) < 1e3F / ridge)) forget(c);
+  if (!is_sound(c)) forget(c);
   if (deviation > 0 && units_[c] > 0) {
     const float growth = std::clamp(deviation / units_[c], 0.5F, 2.F);
-    const float factor = std::min(growth, fast_sqrt(2 / ridge / at(c, c)));
+    const float factor = std::min(growth, std::sqrt(2 / ridge / at(c, c)));
     for (std::size_t other = 0; other < channels_; ++other) {
       at(c, other) *= factor;
       at(other, c) *= factor;

@@ -37,6 +37,7 @@ class Precision {
   [[nodiscard]] float& at(std::size_t row, std::size_t column) const {
     return matrix_[row * channels_ + column];
   }
+  [[nodiscard]] bool is_sound(std::size_t c) const;
   void add_row(std::size_t row, float factor);
   /// Takes `factor` times the outer product of `products_` off the matrix, and multiplies that by `growth`.
   void downdate(float factor, float growth);

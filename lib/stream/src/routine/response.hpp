@@ -11,7 +11,9 @@ struct Lags {
   static constexpr std::size_t count = 4;
   std::array<float, count> levels;
 
-  void take(float level) {
+  /// What came before a gap is not known, and is taken to have been the same.
+  void take(float level, bool after_gap) {
+    if (after_gap) levels.fill(level);
     levels[0] = level;
     levels[1] += (levels[0] - levels[1]) * (1.F / 3);
     levels[2] += (levels[1] - levels[2]) * (1.F / 6);

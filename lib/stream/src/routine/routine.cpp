@@ -40,7 +40,7 @@ Routine* Routine::make(Memory& memory, const FrontEnd& front_end, const Standing
       Routine(memory.section(Section::routine), memory, front_end, standing);
 }
 
-void Routine::configure(float period, float false_alarm_rate) {
+void Routine::configure(float period, float false_alarm_rate, bool delayed) {
   const std::uint32_t wanted = Pace::block_length(period);
   const std::uint32_t length = blocks.state.length;
   const bool unfit =
@@ -52,12 +52,13 @@ void Routine::configure(float period, float false_alarm_rate) {
     for (std::size_t c = 0; c < channels_.size(); ++c) forget(c);
   }
   period_ = period;
-  pace_ = Pace::of(period, blocks.state.length, false_alarm_rate);
+  pace_ = Pace::of(period, blocks.state.length, false_alarm_rate, delayed);
 }
 
 ChannelRoutine::Status Routine::status_of(std::size_t c) const {
   using enum ChannelRoutine::Status;
   if (standing_.is_accepted(c)) return accepted;
+  if (standing_.is_wearing(c)) return worn;
   return standing_.is_at_fault(c) ? at_fault : healthy;
 }
 
@@ -65,8 +66,11 @@ void Routine::take_levels(const Circumstances& in) {
   const std::uint32_t samples = std::exchange(blocks.state.samples, 0);
   const float part = weight_in_mean(samples, UINT32_MAX);
   const bool broken = std::exchange(state_.broken, 0) != 0;
+  const bool after_break = std::exchange(state_.was_broken, broken ? 1 : 0) != 0;
   for (std::size_t c = 0; c < channels_.size(); ++c) {
     ChannelRoutine& channel = channels_[c];
+    const ChannelRoutine::Status status = status_of(c);
+    if (channel.is_outdated_by(status)) forget_channel(c);
     float level = std::exchange(blocks.sums[c], 0.F) * part;
     if (channel.features.age() == 0) {
       blocks.baselines[c] = front_end_.values()[c];
@@ -76,8 +80,10 @@ void Routine::take_levels(const Circumstances& in) {
                          std::abs(level) < largest_mean && blocks.changes[c] < largest_mean;
     // A change across a gap says nothing.
     blocks.changes[c] = channel.present() ? blocks.changes[c] * part : -1;
-    channel.begin(present, status_of(c), in);
-    contexts_.set_level(c, level, in);
+    const bool resumes = !channel.present();
+    channel.begin(present, status, in);
+    if (present && after_break && standing_.wear.wanders(c)) channel.arrive(level);
+    contexts_.set_level(c, level, resumes, in);
   }
 }
 
@@ -104,10 +110,15 @@ std::optional<Routine::Finding> Routine::end_block(const Input& input) {
       const bool learning = channel.learns(in);
       Block block = contexts_.compare(c, learning);
       block.activity = activity;
+      block.may_wander = standing_.wear[c].anchoring == Anchoring::wandering;
       const ChannelRoutine::Lead own = channel.judge(block, now + static_cast<std::uint32_t>(c), in);
       if (own.score > lead.score) std::tie(lead, leader, leading) = std::tie(own, c, block);
-      if (learning) blocks.baselines[c] += channel.features.learn(block, pace_.usual_memory());
+      if (learning) blocks.baselines[c] += channel.learn(block, pace_);
     }
+    // Or it would no longer agree with the others when it is back.
+    if (in.learning && !(channel.present() && channel.learns(in)))
+      blocks.baselines[c] +=
+          contexts_.predicted_level(c) * weight_in_mean(channel.features.age(), pace_.usual_memory());
     if (in.learning && !input.disturbed && !standing_.references.held(c)) channel.end_excursion(now);
     if (channel.stands()) state_.standing = 1;
   }
@@ -116,14 +127,18 @@ std::optional<Routine::Finding> Routine::end_block(const Input& input) {
     state_.threshold.learn(lead.score, now, pace_);
   }
   if (!input.paging || !(lead.score > in.threshold)) return {};
+  return depart(leader, lead, leading, in);
+}
 
-  ChannelRoutine& channel = channels_[leader];
-  channel.depart(lead, leading, pace_);
+Routine::Finding Routine::depart(std::size_t c, const ChannelRoutine::Lead& lead, const Block& block,
+                                 const Circumstances& in) {
+  ChannelRoutine& channel = channels_[c];
+  channel.depart(lead, block, pace_);
   state_.standing = 1;
-  return Finding{explain({leader, slow_features[lead.feature], channel.features, leading,
-                          blocks.baselines[leader], blocks.state.length},
-                         front_end_),
-                 (lead.score - in.threshold) * log2_of_e * log10_of_2, !channel.is_mature(pace_)};
+  return {explain({c, slow_features[lead.feature], channel.features, block, blocks.baselines[c],
+                   blocks.state.length},
+                  front_end_),
+          (lead.score - in.threshold) * log2_of_e * log10_of_2, !channel.is_mature(pace_)};
 }
 
 bool Routine::involves(std::size_t c) const {
@@ -143,14 +158,13 @@ void Routine::acknowledge() {
   for (ChannelRoutine& channel : channels_) channel.acknowledge();
 }
 
-void Routine::skip() {
-  state_.broken = 1;
-  contexts_.skip();
+void Routine::forget_channel(std::size_t c) {
+  contexts_.forget(c);
+  channels_[c].forget();
 }
 
 void Routine::forget(std::size_t c) {
-  channels_[c] = {};
-  contexts_.forget(c);
+  forget_channel(c);
   state_.broken = 1;
 }
 

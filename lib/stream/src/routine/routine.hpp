@@ -34,7 +34,7 @@ class Routine {
   static Routine* make(Memory& memory, const FrontEnd& front_end, const Standing& standing);
 
   /// `period` is in seconds, or 0. What was learnt in blocks of a very different length is forgotten.
-  virtual void configure(float period, float false_alarm_rate);
+  virtual void configure(float period, float false_alarm_rate, bool delayed);
   /// Takes the block that is full, and gives the departure that has begun in it.
   virtual std::optional<Finding> end_block(const Input& in);
 
@@ -46,8 +46,8 @@ class Routine {
 
   virtual void acknowledge();
   /// Samples were lost.
-  virtual void skip();
-  /// An unknown time has passed, though the samples may go on from each other.
+  void skip() const { state_.broken = 1; }
+  /// An unknown time has passed.
   virtual void lose_time() { contexts_.skip(); }
   virtual void forget(std::size_t c);
   virtual void move_origin(std::size_t c, float shift);
@@ -70,11 +70,15 @@ class Routine {
     std::uint32_t now;  ///< Blocks so far.
     std::uint8_t answered;
     std::uint8_t broken;  ///< Samples were lost in this block.
-    std::uint16_t standing;
+    std::uint8_t was_broken;
+    std::uint8_t standing;
   };
 
   Routine(Arena state, Memory& memory, const FrontEnd& front_end, const Standing& standing);
-  void take_levels(const Circumstances& in);
+  [[gnu::noinline]] void take_levels(const Circumstances& in);
+  void forget_channel(std::size_t c);
+  [[gnu::noinline]] Finding depart(std::size_t c, const ChannelRoutine::Lead& lead, const Block& block,
+                                   const Circumstances& in);
   [[nodiscard]] ChannelRoutine::Status status_of(std::size_t c) const;
 
   State& state_;

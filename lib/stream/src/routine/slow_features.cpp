@@ -120,6 +120,14 @@ void SlowFeatures::calm() {
   averages_[static_cast<std::size_t>(Series::activity)].by_scale.fill(activity_);
 }
 
+void SlowFeatures::note_echoes() {
+  for (std::size_t place = 1; place < slow_features.size(); ++place) {
+    const SlowFeature feature = slow_features[place];
+    if (feature.scale >= 2 && slow_features[place - 1].series == feature.series && !feature.low)
+      peaks[place].extend(0.5F * peaks[place - 1].current());
+  }
+}
+
 void SlowFeatures::forget(Series series) {
   averages_[static_cast<std::size_t>(series)] = {};
   for (std::size_t place = 0; place < slow_features.size(); ++place) {
@@ -176,7 +184,7 @@ float SlowFeatures::caution(std::size_t place, const Pace& pace) const {
   float caution =
       1 + few_values * static_cast<float>(feature.interval()) / static_cast<float>(seen(feature.series)) +
       std::min(youth * youth * youth * youth, 2.F);
-  if (feature.series == Series::level || feature.series == Series::hour || feature.series == Series::misfit)
+  if (follows_level(feature.series))
     caution += std::max(third_of(Series::running), third_of(Series::idle)) / (persistent_part * life);
   if (const Peaks& own = peaks[place]; own[3] > 0)
     caution += std::max(fast_ln(own[1] / own[3]) - light_spacing, 0.F) * (1 / heavy_spacing);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -30,6 +31,10 @@ inline constexpr std::size_t series_count = 9;
 constexpr bool is_residual(Series series) { return series >= Series::hour && series <= Series::relation; }
 /// That expectation rests on the channel's driver.
 constexpr bool is_driven(Series series) { return series == Series::mode || series == Series::relation; }
+/// A drift of the level moves it.
+constexpr bool follows_level(Series series) {
+  return series == Series::level || series == Series::hour || series == Series::misfit;
+}
 constexpr bool is_spell(Series series) { return series >= Series::running; }
 
 /// What is known of one block of a channel.
@@ -38,13 +43,15 @@ struct Block {
   Residual hour{};
   Residual mode{};
   Residual relation{};
-  float activity = -1;    ///< Negative if it is not known.
-  bool expected = false;  ///< The level is far from the baseline, just as it has been before at this hour.
+  float activity = -1;      ///< Negative if it is not known.
+  bool expected = false;    ///< The level is far from the baseline, just as it has been before at this hour.
+  bool may_wander = false;  ///< The user has said that no slow change of its level is a fault.
 
   /// For a series that `is_residual`.
-  Residual& residual(Series series) {
-    return series == Series::hour ? hour : series == Series::mode ? mode : relation;
+  static constexpr Residual Block::*member(Series series) {
+    return series == Series::hour ? &Block::hour : series == Series::mode ? &Block::mode : &Block::relation;
   }
+  [[nodiscard]] const Residual& residual(Series series) const { return this->*member(series); }
 };
 
 /// One series at one time scale. Scale 0 is a single block, and each further one is four times as long.
@@ -102,6 +109,8 @@ class SlowFeatures {
   void break_spells() {
     for (Run& run : spells_) run.length = 0;
   }
+  /// Lets the peaks learn about what the slower averages would have made of it, had they not been emptied.
+  void note_echoes();
   void forget(Series series);
 
   [[nodiscard]] float size(std::size_t place) const;
@@ -130,7 +139,7 @@ class SlowFeatures {
   /// How many times its usual change its jumps are, if it stays high and low for a while; else 0.
   [[nodiscard]] float sharpness() const;
   [[nodiscard]] float usual_activity() const { return activity_; }
-  [[nodiscard]] float deviation() const { return fast_sqrt(variance_); }
+  [[nodiscard]] float deviation() const { return std::sqrt(variance_); }
   /// Blocks that were learnt from.
   [[nodiscard]] std::uint32_t age() const { return age_; }
 

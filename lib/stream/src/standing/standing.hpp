@@ -63,10 +63,9 @@ class Standing {
   [[nodiscard]] bool is_at_fault(std::size_t c) const {
     return sensors.fault(c) != SensorFaults::Fault::none || references[c].reason == Reason::fault;
   }
-  /// A change in this channel was accepted, or is a way back to health.
-  [[nodiscard]] bool is_accepted(std::size_t c) const {
-    return references[c].reason == Reason::accepted || references[c].reason == Reason::returning;
-  }
+  [[nodiscard]] bool is_wearing(std::size_t c) const { return wear.stands() && is_worn(c); }
+  /// A change in this channel was accepted.
+  [[nodiscard]] bool is_accepted(std::size_t c) const { return references[c].reason == Reason::accepted; }
   [[nodiscard]] bool is_ranked(std::size_t c) const { return expectation_.roles[c] != Roles::ignored; }
   /// False only if no channel has a second reference or a sensor fault.
   [[nodiscard]] bool any_held() const { return expectation_.roles.partial() || expectation_.roles.stale(); }

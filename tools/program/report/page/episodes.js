@@ -1,9 +1,9 @@
 const episodesAtFirst = 5;
 
 /** @param {Cause} cause */
-function symptomOf({ symptom, direction }) {
+function symptomOf({ symptom, direction, watched_by }) {
   const up = direction === "high";
-  return {
+  const words = {
     level: `was ${direction}`,
     relation: `was ${direction}, given the others`,
     step: up ? "jumped up" : "dropped",
@@ -13,7 +13,12 @@ function symptomOf({ symptom, direction }) {
     missing: "stopped reporting",
     rail: `was pinned ${direction}`,
     wear: up ? "crept up" : "crept down",
+    hour: `was ${direction} for the time of day`,
+    idle: "did not run, in samples",
+    running: "did not stop, in samples",
+    quiet: "hardly changed from sample to sample",
   }[symptom];
+  return watched_by ? `${words}, by its rate` : words;
 }
 
 /** @param {Cause} cause */
@@ -52,7 +57,8 @@ function sketch(episode) {
   const [cause] = episode.opening.channels;
   if (cause) {
     const points = seriesOf(cause.index).line(span, 200);
-    const expected = cause.expected === null ? NaN : cause.expected;
+    const isReading = !cause.watched_by && !["idle", "running", "quiet"].includes(cause.symptom);
+    const expected = cause.expected !== null && isReading ? cause.expected : NaN;
     const [low, high] = rangeOf([expected, ...points.map((point) => point[1])]);
     const x = (/** @type {number} */ position) => (200 * (position - span[0])) / (span[1] - span[0] || 1);
     const y = (/** @type {number} */ value) => (64 * (high - value)) / (high - low);

@@ -2,7 +2,9 @@
 
 interface Cause {
   index: number;
-  symptom: "level" | "relation" | "step" | "shift" | "noise" | "stuck" | "missing" | "rail" | "wear";
+  symptom: "level" | "relation" | "step" | "shift" | "noise" | "stuck" | "missing" | "rail" | "wear"
+    | "hour" | "idle" | "running" | "quiet";
+  watched_by?: "rate";
   direction: "high" | "low" | "none";
   observed: number | null;
   expected: number | null;

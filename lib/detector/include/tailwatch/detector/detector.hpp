@@ -9,6 +9,7 @@
 #include "tailwatch/detector/anchorings.hpp"
 #include "tailwatch/detector/clock.hpp"
 #include "tailwatch/detector/time.hpp"
+#include "tailwatch/detector/zone.hpp"
 #include "tailwatch/wire/host_monitor.hpp"
 
 namespace tailwatch::detector {
@@ -24,6 +25,8 @@ class Detector {
   /// The times give the sample period, unless the settings do, and show gaps.
   Verdict push(std::span<const double> sample, const Time& time);
   Score score(std::span<const double> sample, const Time& time);
+  /// Gives the time of day of a next sample that has no time of its own.
+  void set_time_of_day(const Time& time);
 
   [[nodiscard]] wire::StateFile save();
   /// Throws DataError, calling the state `name`, if it belongs to other channels or another model.
@@ -41,6 +44,8 @@ class Detector {
   [[nodiscard]] const SharedModel& model() const { return model_; }
   [[nodiscard]] double sample_period() const;  ///< Seconds; 0 while unknown.
   [[nodiscard]] Time last_time() const { return clock_.last(); }
+  /// The latest time of day that was given, as `Zone::wall_seconds`.
+  [[nodiscard]] std::optional<std::uint32_t> wall_time() const { return wall_time_; }
   /// See `Clock::gap`.
   [[nodiscard]] double gap() const { return clock_.gap(); }
   [[nodiscard]] Time episode_time() const;  ///< When the latest episode opened.
@@ -57,6 +62,8 @@ class Detector {
   Settings settings_;
   std::unique_ptr<wire::HostMonitor> monitor_;
   Clock clock_;
+  Zone zone_;
+  std::optional<std::uint32_t> wall_time_;
   std::optional<std::int64_t> episode_time_;
 };
 

@@ -19,7 +19,9 @@ struct NamedEvent {
   double sample_period = 0;
   std::vector<std::vector<double>> before;  ///< The samples up to the trigger, oldest first.
   std::span<const float> origins = {};
-  std::uint32_t samples_seen = 0;  ///< That its rarity was measured against; 0 if unknown.
+  std::uint32_t samples_seen = 0;               ///< That its rarity was measured against; 0 if unknown.
+  std::optional<std::uint32_t> wall_time = {};  ///< See `Zone::wall_seconds`.
+  std::array<Form, Event::max_causes> forms{};  ///< Of the channel of each cause.
 };
 
 /// A float with only its own digits, for JSON.

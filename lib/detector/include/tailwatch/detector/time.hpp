@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <utility>
 
 namespace tailwatch {
 
@@ -24,13 +22,6 @@ struct Time {
 
 /// ISO 8601 in the time's own offset; a number of seconds if elapsed; empty if none.
 std::string to_string(const Time& time);
-
-/// What a clock on the wall read, in seconds since 1970; none unless the time has a date from then to 2106.
-inline std::optional<std::uint32_t> local_seconds(const Time& time) {
-  const std::int64_t seconds = time.nanoseconds / 1'000'000'000 + std::int64_t{60} * time.offset_minutes;
-  if (time.kind < Time::Kind::local || !std::in_range<std::uint32_t>(seconds)) return {};
-  return static_cast<std::uint32_t>(seconds);
-}
 
 /// Negative if `to` is the earlier.
 inline double seconds_between(const Time& from, const Time& to) {

@@ -18,7 +18,7 @@ enum class FileKind : std::uint8_t { other, model, state, events };
 inline constexpr std::uint8_t magic_tag = 0x0D;
 inline constexpr std::uint32_t magic = 0x0A575489;  // "\x89TW\n"
 using tailwatch::format_version;
-inline constexpr std::uint8_t event_version = 2;
+inline constexpr std::uint8_t event_version = 3;
 inline constexpr std::size_t header_size = 24;
 inline constexpr std::size_t trailer_size = 5;
 inline constexpr std::size_t envelope_size = header_size + trailer_size;
