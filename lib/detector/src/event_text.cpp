@@ -16,8 +16,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::array kind_words{"none", "open", "close", "ready", "drift", "stale", "alive", "routine"};
 constexpr std::array ending_words{"none", "recovered", "new_normal", "acknowledged"};
-constexpr std::array symptom_words{"level", "relation", "step", "shift", "noise",   "stuck", "missing",
-                                   "rail",  "wear",     "hour", "idle",  "running", "quiet"};
+constexpr std::array symptom_words{"level", "relation", "step", "shift",     "noise", "stuck",   "missing",
+                                   "rail",  "wear",     "hour", "last_hour", "idle",  "running", "quiet"};
 
 template <class Words, class Enum>
 const char* word_for(const Words& words, Enum value) {
@@ -56,7 +56,7 @@ bool is_beyond_history(const NamedEvent& named, double rarity) {
 }
 
 /// Its observed and expected figures are no readings.
-bool is_measure(Symptom symptom) { return symptom > Symptom::hour; }
+bool is_measure(Symptom symptom) { return symptom > Symptom::last_hour; }
 
 const Form& form_of(const NamedEvent& named, const Cause& cause) {
   return named.forms.at(static_cast<std::size_t>(&cause - named.event.cause_slots.data()));
@@ -73,11 +73,13 @@ double figure_of(const NamedEvent& named, const Cause& cause, float offset) {
   return is_measure(cause.symptom) ? sum_of(0, offset) : reading_of(named, cause, cause.origin, offset);
 }
 
-std::string hour_words(const NamedEvent& named) {
-  if (!named.wall_time) return "this time of day";
-  const std::uint32_t time = *named.wall_time;
+std::string hour_words(const NamedEvent& named, Symptom symptom) {
+  if (symptom != Symptom::hour && symptom != Symptom::last_hour) return "";
+  const bool last = symptom == Symptom::last_hour;
+  if (!named.wall_time) return last ? "the last hour" : "this time of day";
+  const std::uint32_t time = *named.wall_time - (last ? 3600 : 0);
   const std::chrono::weekday day(std::chrono::sys_days(std::chrono::days(time / 86400)));
-  return fmt::format("{:02}:00 {}", time / 3600 % 24,
+  return fmt::format("{}{:02}:00 {}", last ? "the hour from " : "", time / 3600 % 24,
                      day.iso_encoding() > 5 ? "at the weekend" : "on a working day");
 }
 
@@ -99,10 +101,11 @@ std::string symptom_phrase(const NamedEvent& named, const Cause& cause) {
       up ? "is pinned high" : "is pinned low",
       up ? "has crept up" : "has crept down",
       up ? "is high for " : "is low for ",
+      up ? "was high over " : "was low over ",
       "has not run",
       "has not stopped",
       "hardly changes"};
-  return word_for(phrases, cause.symptom) + (cause.symptom == Symptom::hour ? hour_words(named) : "");
+  return word_for(phrases, cause.symptom) + hour_words(named, cause.symptom);
 }
 
 std::string describe_cause(const NamedEvent& named, const Cause& cause) {

@@ -49,9 +49,10 @@ typedef enum _tailwatch_wire_Symptom {
     tailwatch_wire_Symptom_SYMPTOM_WEAR = 8,
     /* From version 3. */
     tailwatch_wire_Symptom_SYMPTOM_HOUR = 9,
-    tailwatch_wire_Symptom_SYMPTOM_IDLE = 10,
-    tailwatch_wire_Symptom_SYMPTOM_RUNNING = 11,
-    tailwatch_wire_Symptom_SYMPTOM_QUIET = 12
+    tailwatch_wire_Symptom_SYMPTOM_LAST_HOUR = 10,
+    tailwatch_wire_Symptom_SYMPTOM_IDLE = 11,
+    tailwatch_wire_Symptom_SYMPTOM_RUNNING = 12,
+    tailwatch_wire_Symptom_SYMPTOM_QUIET = 13
 } tailwatch_wire_Symptom;
 
 /* Struct definitions */

@@ -6,8 +6,6 @@
 
 #include "tailwatch/fit/random.hpp"
 #include "tailwatch/fit/table_writer.hpp"
-#include "tailwatch/level.hpp"
-#include "tailwatch/model.hpp"
 
 namespace tailwatch::fit {
 namespace {
@@ -18,11 +16,6 @@ constexpr Eigen::Index most_modes = 256;
 constexpr Eigen::Index most_mode_values = 8192;
 constexpr Eigen::Index most_clustered_values = 1 << 18;
 constexpr int lloyd_rounds = 4;
-/// Each mode gets this part of the variance of them all, which is no less than this.
-constexpr float shared_variance = 0.3F;
-constexpr float least_variance = 1e-4F;
-/// Real rows lie near a surface of few dimensions, however many channels they have.
-constexpr Eigen::Index most_dimensions = 4;
 
 /// Points are worked on this many at a time, one in each lane of some vector registers.
 constexpr Eigen::Index tile_points = 32;
@@ -82,16 +75,10 @@ Rows seed_centres(const Rows& points, const TiledPoints& tiled, Eigen::Index cou
   return centres;
 }
 
-struct ModeSums {
-  Eigen::VectorXf sizes;
-  Eigen::VectorXf squares;  ///< The sums of their rows' squared distances.
-};
-
-/// Moves each centre to the mean of its rows.
-ModeSums lloyd_round(const Rows& points, const TiledPoints& tiled, Rows& centres) {
+/// Moves each centre to the mean of its rows, and returns how many those are.
+Eigen::VectorXf lloyd_round(const Rows& points, const TiledPoints& tiled, Rows& centres) {
   Rows sums = Rows::Zero(centres.rows(), centres.cols());
   Eigen::VectorXf sizes = Eigen::VectorXf::Zero(centres.rows());
-  Eigen::VectorXf squares = sizes;
   for (Eigen::Index tile = 0; tile < tiled.tiles(); ++tile) {
     TileValues least = TileValues::Constant(INFINITY);
     TileValues nearest = TileValues::Zero();
@@ -105,13 +92,12 @@ ModeSums lloyd_round(const Rows& points, const TiledPoints& tiled, Rows& centres
       const auto k = static_cast<Eigen::Index>(nearest[i % tile_points]);
       sums.row(k) += points.row(i);
       sizes[k] += 1;
-      squares[k] += least[i % tile_points];
     }
   }
   for (Eigen::Index k = 0; k < centres.rows(); ++k) {
     if (sizes[k] > 0) centres.row(k) = sums.row(k) / sizes[k];
   }
-  return {sizes, squares};
+  return sizes;
 }
 
 }  // namespace
@@ -128,27 +114,16 @@ wire::Bytes fit_modes(const Rows& levels, const std::vector<Eigen::Index>& place
   if (count < 4) return {};
 
   // Every channel spreads alike, as long as it spreads at all.
-  Rows points = levels(places, Eigen::all).unaryExpr([](float level) {
-    return expand(limited(level, largest_mode_level));
-  });
-  const Eigen::RowVectorXf factors = points.array().square().colwise().mean().sqrt().max(0.02F).inverse();
-  points.array().rowwise() *= factors.array();
+  Eigen::RowVectorXf factors = Eigen::RowVectorXf::Zero(channels);
+  for (const Eigen::Index place : places) factors += levels.row(place).cwiseAbs2();
+  factors = (factors.array() / static_cast<float>(rows)).sqrt().max(0.02F).inverse();
+  const Rows points = levels(places, Eigen::all).array().rowwise() * factors.array();
 
   Random random(seed);
   const TiledPoints tiled(points);
   Rows centres = seed_centres(points, tiled, count, random);
-  ModeSums clusters;
-  for (int round = 0; round < lloyd_rounds; ++round) clusters = lloyd_round(points, tiled, centres);
-  const Eigen::ArrayXf sizes = clusters.sizes;
-
-  // Each mode is a sphere with its own variance, so that a row is judged by how closely its neighbours
-  // gather.
-  const float pooled = std::max(clusters.squares.sum() / static_cast<float>(rows), least_variance);
-  const Eigen::ArrayXf variances =
-      (clusters.squares.array() / sizes.max(1) + shared_variance * pooled) / static_cast<float>(channels);
-  Eigen::ArrayXf offsets =
-      static_cast<float>(std::min(channels, most_dimensions)) * variances.log() - 2 * sizes.max(1).log();
-  offsets -= offsets.minCoeff();
+  Eigen::VectorXf sizes;
+  for (int round = 0; round < lloyd_rounds; ++round) sizes = lloyd_round(points, tiled, centres);
 
   // A centre on a lone row would make that outlier normal.
   std::vector<Eigen::Index> order(static_cast<std::size_t>(centres.rows()));
@@ -158,14 +133,12 @@ wire::Bytes fit_modes(const Rows& levels, const std::vector<Eigen::Index>& place
   while (order.size() % 4 != 0) order.push_back(order.back());
 
   TableWriter table;
-  table.value(static_cast<std::uint32_t>(order.size() / 4) + scaled_modes);
+  table.value(static_cast<std::uint32_t>(order.size() / 4));
   table.array(std::span(factors.data(), static_cast<std::size_t>(channels)));
   for (std::size_t group = 0; group < order.size(); group += 4) {
     for (Eigen::Index c = 0; c < channels; ++c) {
       for (std::size_t i = 0; i < 4; ++i) table.value(centres(order[group + i], c));
     }
-    for (std::size_t i = 0; i < 4; ++i) table.value(1 / variances[order[group + i]]);
-    for (std::size_t i = 0; i < 4; ++i) table.value(offsets[order[group + i]]);
   }
   return table.finish();
 }

@@ -253,8 +253,7 @@ class NormalFit {
     replay.set_origins(origins_);
     replay.set_alarm_options(options_.alarm);
     summary_.rows_used = std::ranges::count(faulty_, false);
-    summary_.modes =
-        4 * std::size_t{TableReader(model.view()[Part::modes]).value<std::uint32_t>() % scaled_modes};
+    summary_.modes = 4 * std::size_t{TableReader(model.view()[Part::modes]).value<std::uint32_t>()};
     return replay.make_start();
   }
 

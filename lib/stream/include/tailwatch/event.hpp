@@ -32,10 +32,11 @@ enum class Symptom : std::uint8_t {
   missing,
   rail,
   wear,
-  hour,     ///< It is not as it usually is at this time of day.
-  idle,     ///< It has not run for so many samples: those are what is observed and expected.
-  running,  ///< It has not stopped, likewise.
-  quiet,    ///< It changes far less than it does: the mean change is what is observed and expected.
+  hour,       ///< It is not as it usually is at this time of day.
+  last_hour,  ///< Its mean over the last whole hour was not, as when a job did not run.
+  idle,       ///< It has not run for so many samples: those are what is observed and expected.
+  running,    ///< It has not stopped, likewise.
+  quiet,      ///< It changes far less than it does: the mean change is what is observed and expected.
 };
 inline constexpr Symptom last_symptom = Symptom::quiet;
 

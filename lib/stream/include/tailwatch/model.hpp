@@ -29,11 +29,6 @@ enum class Part : std::uint8_t {
 };
 inline constexpr std::size_t part_count = 8;
 
-/// Added to the number of groups in a table of modes that each have a scale. Their levels are limited to
-/// this, so that squares stay finite.
-inline constexpr std::uint32_t scaled_modes = 1U << 16;
-inline constexpr float largest_mode_level = 20;
-
 /// What `fit` found, as views of constant data that must outlive every monitor that loads it.
 struct Model {
   std::uint32_t id = 0;  ///< Ties a saved state to the model that it was learnt with. Never 0 once stored.

@@ -12,13 +12,8 @@ bool Modes::open(Table table, std::size_t channels) {
   groups_ = 0;
   if (table.empty()) return true;
   TableReader reader(table);
-  const auto head = reader.value<std::uint32_t>();
-  const std::uint32_t groups = head & ~scaled_modes;
-  scaled_ = groups != head;
-  factors_ =
-      reader
-          .take<float>(channels + (channels + (scaled_ ? 2 : 0)) * group_size * std::min(groups, most_groups))
-          .data();
+  const auto groups = reader.value<std::uint32_t>();
+  factors_ = reader.take<float>(channels * (1 + group_size * std::min(groups, most_groups))).data();
   if (!reader.finished() || groups > most_groups) return false;
   groups_ = static_cast<std::uint16_t>(groups);
   channels_ = static_cast<std::uint16_t>(channels);
@@ -29,7 +24,7 @@ Modes::Nearest Modes::nearest(const float* levels, float near_enough) const {
   // Several groups are taken at once, so that no sum waits for another.
   constexpr std::size_t at_once = 4;
   return simd::run([&](auto unit) {
-    Nearest best{1e30F, 0};
+    Nearest best{1e12F, 0};
     for (std::size_t first = 0; first < groups_ && !(best.squared_distance <= near_enough);
          first += at_once) {
       const auto group_at = [&](std::size_t i) { return std::min<std::size_t>(first + i, groups_ - 1U); };
@@ -39,7 +34,7 @@ Modes::Nearest Modes::nearest(const float* levels, float near_enough) const {
         using Value = typename decltype(at)::Value;
         std::array<Value, at_once> sums{0.F, 0.F, 0.F, 0.F};
         for (std::size_t c = 0; c < channels_; ++c) {
-          const Value level = position(levels, c);
+          const Value level = levels[c] * factors_[c];
 #pragma GCC unroll 4
           for (std::size_t i = 0; i < at_once; ++i) {
             const Value offset = at(group(group_at(i)) + group_size * c) - level;
@@ -48,8 +43,6 @@ Modes::Nearest Modes::nearest(const float* levels, float near_enough) const {
         }
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < at_once; ++i) {
-          if (const float* const terms = group(group_at(i)) + group_size * channels_; scaled_)
-            sums[i] = sums[i] * at(terms) + at(terms + group_size);
           at.store(&distances[group_size * i], sums[i]);
           nearer |= simd::above(Value(best.squared_distance), sums[i]) << (group_size * i + at.first);
         }

@@ -3,17 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tailwatch/level.hpp"
-#include "tailwatch/model.hpp"
 #include "tailwatch/table.hpp"
 
 namespace tailwatch {
 
 /// The places where healthy rows gather. It views a table: the number of groups, a factor for each channel's
-/// level, then the groups, most visited first. A group is four centres, interleaved. If the
-/// number has `scaled_modes` added, levels are expanded first, and a group ends with a weight for each
-/// centre's squared distance and an offset to add to that: twice the negative log density of a mixture of
-/// spheres.
+/// level, then the groups, most visited first. A group is four centres, interleaved.
 class Modes {
  public:
   /// An empty table gives no modes.
@@ -28,23 +23,19 @@ class Modes {
   [[nodiscard, gnu::noinline]] Nearest nearest(const float* levels, float near_enough) const;
   /// How far one channel is from a mode's centre.
   [[nodiscard]] float offset(const float* levels, std::size_t mode, std::size_t c) const {
-    return position(levels, c) - group(mode / group_size)[group_size * c + mode % group_size];
+    return levels[c] * factors_[c] - group(mode / group_size)[group_size * c + mode % group_size];
   }
 
  private:
   static constexpr std::size_t group_size = 4;
 
   [[nodiscard]] const float* group(std::size_t i) const {
-    return factors_ + channels_ + group_size * (channels_ + (scaled_ ? 2U : 0U)) * i;
-  }
-  [[nodiscard]] float position(const float* levels, std::size_t c) const {
-    return (scaled_ ? expand(limited(levels[c], largest_mode_level)) : levels[c]) * factors_[c];
+    return factors_ + channels_ * (1 + group_size * i);
   }
 
   const float* factors_ = nullptr;
   std::uint16_t groups_ = 0;
   std::uint16_t channels_ = 0;
-  bool scaled_ = false;
 };
 
 }  // namespace tailwatch

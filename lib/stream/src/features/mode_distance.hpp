@@ -29,16 +29,14 @@ class ModeDistanceFeature : public Feature {
     const float gate = std::max(*margins.gates(), 0.F);
     const Modes::Nearest nearest = modes_.nearest(in.levels, in.exact ? -1 : gate * gate);
     nearest_ = nearest.mode;
-    return std::sqrt(std::max(nearest.squared_distance, 0.F));
+    return std::sqrt(nearest.squared_distance);
   }
 
   void share_out(float evidence, float* by_channel) const override {
-    float squared = 0;
-    for (std::size_t c = 0; c < in.front_end.sample().size(); ++c)
-      squared += modes_.offset(in.levels, nearest_, c) * modes_.offset(in.levels, nearest_, c);
+    const float squared = *traits.sizes * *traits.sizes;
     for (std::size_t c = 0; c < in.front_end.sample().size(); ++c) {
       const float offset = modes_.offset(in.levels, nearest_, c);
-      if (squared > 0 && is_finite(squared) && in.watched[c] != 0)
+      if (offset * offset <= 2 * squared && in.watched[c] != 0)
         by_channel[c] += evidence * offset * offset / squared;
     }
   }

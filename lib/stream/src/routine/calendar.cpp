@@ -26,57 +26,76 @@ std::size_t Calendar::hour_of(std::uint32_t time, bool knows_weekdays) {
   return time / 3600 % 24 + (weekend ? 24 : 0);
 }
 
-float Calendar::variance(const Hour& hour) const {
-  const auto visits = static_cast<float>(hour.visits);
-  return lengthened(hour.variance) + mean_variance_ * (shared_variance + 1 / (visits * visits));
+float Calendar::spread(std::size_t hour, std::uint16_t own_variance, float of_all) const {
+  const auto visits = static_cast<float>(visits_[hour]);
+  return std::sqrt(lengthened(own_variance) + of_all * (shared_variance + 1 / (visits * visits)));
 }
 
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
+  if (visits_[hour] < fewest_visits) return {};
   const Hour& known = hours_[hour];
-  if (known.visits < fewest_visits) return {};
-  return {level - known.mean, std::max(std::sqrt(variance(known)), least_spread)};
+  return {level - known.mean, std::max(spread(hour, known.variance, mean_variance_), least_spread)};
 }
 
 bool Calendar::expects(std::size_t hour, float level) const {
   const Hour& known = hours_[hour];
   const float offset = level - known.mean;
   // One weekend gives two visits.
-  return known.visits >= 2 && 2 * (offset * offset + lengthened(known.variance)) < level * level;
+  return visits_[hour] >= 2 && 2 * (offset * offset + lengthened(known.variance)) < level * level;
 }
 
 void Calendar::note(std::size_t hour, float level) {
   const float offset = level - hours_[hour].mean;
   sum_ += offset;
   sum_of_squares_ += offset * offset;
-  ++noted_;
+  if (noted_ != UINT16_MAX) ++noted_;
 }
 
-void Calendar::end_hour(std::size_t hour, bool healthy) {
+void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spread, bool healthy) {
   Hour& known = hours_[hour];
+  std::uint8_t& visits = visits_[hour];
   const std::uint32_t noted = std::exchange(noted_, 0);
   float offset = std::exchange(sum_, 0.F) * weight_in_mean(noted, UINT32_MAX);
   float square = std::exchange(sum_of_squares_, 0.F) * weight_in_mean(noted, UINT32_MAX);
+  const float daily_spread = std::max(spread(hour, known.daily_variance, mean_daily_variance_), least_spread);
+  // A part of an hour may have missed its job.
+  const bool whole = std::exchange(answered_, 0) == 0 && noted != 0 && noted >= blocks - blocks / 8;
+  last_hour_ =
+      whole && visits >= fewest_visits ? Residual{offset, daily_spread, known.mean + offset} : Residual();
   if (noted == 0 || !healthy) return;
 
-  if (known.visits == 0) square -= offset * offset;
-  if (known.visits >= fewest_visits) {
-    const float most = most_deviations * std::sqrt(variance(known));
+  const auto learn = [&](std::uint16_t& variance, float value) {
+    variance = shortened(lengthened(variance) +
+                         (value - lengthened(variance)) * weight_in_mean(visits, variance_memory));
+  };
+  float daily = visits == 0 ? 0 : offset;
+  if (visits == 0) square -= offset * offset;
+  if (visits >= fewest_visits) {
+    const float most = most_deviations * spread(hour, known.variance, mean_variance_);
     offset = limited(offset, most);
     square = std::min(square, most * most);
+    daily = limited(daily, most_deviations * daily_spread);
   }
-  const float old = lengthened(known.variance);
-  known.variance = shortened(old + (square - old) * weight_in_mean(known.visits, variance_memory));
-  if (known.visits != UINT16_MAX) ++known.visits;
-  known.mean += offset * weight_in_mean(known.visits, hour_memory);
+  learn(known.variance, square);
+  learn(known.daily_variance, daily * daily);
+  if (visits != UINT8_MAX) ++visits;
+  known.mean += offset * weight_in_mean(visits, hour_memory);
+  // It changes slowly, and takes a while.
+  if (visits <= fewest_visits || hour % 4 == 0) pool_variances();
+}
 
+void Calendar::pool_variances() {
   float total = 0;
+  float daily_total = 0;
   std::uint32_t count = 0;
-  for (const Hour& one : hours_) {
-    if (one.visits < 2) continue;
-    total += lengthened(one.variance);
+  for (std::size_t hour = 0; hour < hours; ++hour) {
+    if (visits_[hour] < 2) continue;
+    total += lengthened(hours_[hour].variance);
+    daily_total += lengthened(hours_[hour].daily_variance);
     ++count;
   }
   mean_variance_ = total * weight_in_mean(count, hours);
+  mean_daily_variance_ = daily_total * weight_in_mean(count, hours);
 }
 
 }  // namespace tailwatch

@@ -17,26 +17,37 @@ class Calendar {
 
   /// Levels are in the sensor's units, from the channel's baseline.
   [[nodiscard]] Residual compare(std::size_t hour, float level, float least_spread) const;
+  /// The mean of the last whole hour, against its means on other days. Those are steady even where a job runs
+  /// for only part of an hour, so this shows a job that did not.
+  [[nodiscard]] const Residual& last_hour() const { return last_hour_; }
   /// Whether a level is far from the baseline just as it has been before at this hour.
   [[nodiscard]] bool expects(std::size_t hour, float level) const;
   /// Notes a level of the hour under way. Nothing is expected differently until the hour ends.
   void note(std::size_t hour, float level);
-  /// Learns what was noted if it was `healthy`.
-  void end_hour(std::size_t hour, bool healthy);
+  /// An hour has about `blocks` levels. Learns what was noted if it was `healthy`.
+  void end_hour(std::size_t hour, std::uint32_t blocks, float least_spread, bool healthy);
+  /// Something in the hour under way was paged, and is not to be again when the hour ends.
+  void note_answer() { answered_ = 1; }
 
  private:
+  /// The variances are `shortened`.
   struct Hour {
     float mean;
-    std::uint16_t variance;  ///< See `shortened`.
-    std::uint16_t visits;
+    std::uint16_t variance;
+    std::uint16_t daily_variance;  ///< Of its mean from day to day.
   };
-  [[nodiscard]] float variance(const Hour& hour) const;
+  [[nodiscard]] float spread(std::size_t hour, std::uint16_t own_variance, float of_all) const;
+  void pool_variances();
 
   std::array<Hour, hours> hours_;
+  std::array<std::uint8_t, hours> visits_;
   float mean_variance_;  ///< Of all hours.
+  float mean_daily_variance_;
+  Residual last_hour_;
   float sum_;
   float sum_of_squares_;
-  std::uint32_t noted_;
+  std::uint16_t noted_;
+  std::uint16_t answered_;
 };
 
 }  // namespace tailwatch

@@ -87,10 +87,12 @@ void ChannelRoutine::hide(Block& block, const Pace& pace) {
   if (!stands() || !is_residual(series)) return;
   Residual& residual = block.*Block::member(series);
   // An hour or a mode in which a departure would not show cannot end it.
-  const bool unseen = series == Series::hour
-                          ? departure_.context() < residual.spread * features.usual_peak(departure_.feature())
-                          : std::abs(residual.mode - departure_.context()) > same_mode &&
-                                std::abs(residual.offset) <= usual_spreads * residual.spread;
+  const bool unseen =
+      series != Series::last_hour &&
+      (series == Series::hour
+           ? departure_.context() < residual.spread * features.usual_peak(departure_.feature())
+           : std::abs(residual.mode - departure_.context()) > same_mode &&
+                 std::abs(residual.offset) <= usual_spreads * residual.spread);
   if (unseen && departure_.is_hidden(pace.round())) {
     residual = {};
   } else if (!(residual.spread > 0)) {
@@ -142,7 +144,7 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, con
   }
 
   // A brief fault would otherwise show in the next blocks' averages, after it was paged.
-  if (in.answered && at_fault_ == 0 && departure_.none() && !in.pace.single_samples) end_fault(in);
+  if (in.answered && at_fault_ == 0 && departure_.none()) end_fault(in);
   if (departure_.advance(in.pace.round(), ordinary_ > learnt_blocks)) end_fault(in);
   if (learns(in)) expire_peaks(in);
   return lead;

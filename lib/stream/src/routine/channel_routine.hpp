@@ -57,6 +57,10 @@ class ChannelRoutine {
 
   [[nodiscard]] bool present() const { return present_ != 0; }
   [[nodiscard]] bool stands() const { return departure_.stands(); }
+  /// Something other than a whole hour has it in alarm.
+  [[nodiscard]] bool is_in_alarm() const {
+    return at_fault_ != 0 || (stands() && departure_.found_by().series != Series::last_hour);
+  }
   /// It has departed from what its driver or its switch would have it read.
   [[nodiscard]] bool disagrees() const { return stands() && is_driven(departure_.found_by().series); }
   [[nodiscard]] bool is_mature(const Pace& pace) const { return features.age() > pace.maturity(); }

@@ -23,6 +23,9 @@ float covariance_weight(const Circumstances& in) {
   return weight_in_mean(in.now + 2, in.pace.usual_memory());
 }
 
+/// A routine that is mature learns its modes and responses from one block in four, which saves much work.
+bool is_turn(std::uint32_t age, const Circumstances& in) { return age <= in.pace.maturity() || age % 4 == 0; }
+
 struct Best {
   std::size_t channel;
   float merit;
@@ -55,7 +58,9 @@ void Contexts::advance(float seconds, const Circumstances& in) {
   if (!lost && clock.hour() == before) return;
   for (std::size_t c = 0; c < routines_.size(); ++c) {
     Calendar& calendar = channel_[c].calendar;
-    if (before) calendar.end_hour(*before, routines_[c].teaches_calendar(in));
+    if (before)
+      calendar.end_hour(*before, in.pace.day / 24, least_hour_spread * routines_[c].features.deviation(),
+                        routines_[c].teaches_calendar(in));
     if (lost) calendar = {};
   }
 }
@@ -65,7 +70,8 @@ void Contexts::set_level(std::size_t c, float level, bool resumes, const Circums
   levels_[c] = routine.present() ? level : 0;
   if (routine.present()) channel_[c].lags.take(routine.features.clipped(level), resumes);
   precision_.set_level(c, levels_[c]);
-  left_out_[c] = routine.may_predict(in.pace) ? 0 : 1;
+  const bool wild = in.answered && routine.features.clipped(level) != level;
+  left_out_[c] = routine.may_predict(in.pace) && !wild ? 0 : 1;
 }
 
 void Contexts::regress(const Circumstances& in) {
@@ -83,26 +89,29 @@ float Contexts::mode_of(const ModeTable& table) const {
   return table.mode_of(baselines_[table.source()] + levels_[table.source()]);
 }
 
-Block Contexts::compare(std::size_t c, bool learning) {
+Block Contexts::compare(std::size_t c, bool learning, const Circumstances& in) {
   Channel& channel = channel_[c];
   const SlowFeatures& features = routines_[c].features;
   const float deviation = features.deviation();
+  const bool teaches = learning && is_turn(features.age(), in);
   Block block{.level = levels_[c]};
   if (const std::optional<std::size_t> hour = clock.hour()) {
     block.hour = channel.calendar.compare(*hour, block.level, least_hour_spread * deviation);
+    block.last_hour = channel.calendar.last_hour();
+    if (in.answered || routines_[c].is_in_alarm()) channel.calendar.note_answer();
     block.expected = channel.calendar.expects(*hour, block.level);
     channel.calendar.note(*hour, features.clipped(block.level));
   }
   if (ModeTable& table = channel.by_switch; can_use(table, c)) {
     const float value = baselines_[c] + block.level;
     block.mode = table.compare(mode_of(table), value, deviation);
-    if (learning) table.learn(value, block.mode);
+    if (teaches) table.learn(value, block.mode);
   }
   if (ModeTable& table = channel.by_driver; can_use(table, c)) {
     const Lags& lags = channel_[table.source()].lags;
     const float rest = precision_.residual(c) - channel.response.predict(lags);
     block.relation = table.compare(mode_of(table), rest, deviation);
-    if (learning) channel.response.learn(precision_.residual(c) - table.learn(rest, block.relation), lags);
+    if (teaches) channel.response.learn(precision_.residual(c) - table.learn(rest, block.relation), lags);
   }
   return block;
 }

@@ -34,7 +34,7 @@ class Contexts {
   /// and they are regressed on each other.
   void regress(const Circumstances& in);
   /// Works out a channel's residuals, and learns from them if it is `learning`.
-  Block compare(std::size_t c, bool learning);
+  Block compare(std::size_t c, bool learning, const Circumstances& in);
   /// Each channel needs this in its turn, to choose its driver and its switch.
   void maintain(std::size_t c, const Circumstances& in);
 

@@ -28,6 +28,8 @@ Cause explain(const SlowNews& news, const FrontEnd& front_end) {
     return valued(feature.scale == 0 ? Symptom::level : Symptom::shift, features.average(feature), 0);
   if (is_driven(feature.series))
     return valued(Symptom::relation, block.level, block.level - block.residual(feature.series).offset);
+  if (feature.series == Series::last_hour)
+    return valued(Symptom::last_hour, block.last_hour.mode, block.last_hour.mode - block.last_hour.offset);
   if (feature.series == Series::hour || feature.series == Series::misfit)
     return valued(Symptom::hour, block.level, block.level - block.hour.offset);
 

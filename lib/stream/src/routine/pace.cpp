@@ -6,7 +6,7 @@ namespace tailwatch {
 namespace {
 
 constexpr float block_seconds = 60;
-constexpr std::uint32_t untimed_block = 64;
+constexpr std::uint32_t untimed_block = 128;
 /// A departure lasts for many blocks, so the rate that was asked for each sample is taken as that for each
 /// block, within these intervals.
 constexpr float shortest_interval = 512;

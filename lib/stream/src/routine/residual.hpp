@@ -9,7 +9,7 @@ namespace tailwatch {
 struct Residual {
   float offset = 0;  ///< In the sensor's units.
   float spread = 0;  ///< Its usual size in this context; 0 if the context is not known yet.
-  float mode = 0;    ///< Where the context lies, if it is a mode.
+  float mode = 0;    ///< Where the context lies if it is a mode; for a whole hour, its mean level.
 };
 
 /// The weight of the latest of `count` values in a mean that remembers at most `memory` of them.

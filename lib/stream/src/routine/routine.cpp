@@ -108,7 +108,7 @@ std::optional<Routine::Finding> Routine::end_block(const Input& input) {
     const float activity = std::exchange(blocks.changes[c], 0.F);
     if (channel.present()) {
       const bool learning = channel.learns(in);
-      Block block = contexts_.compare(c, learning);
+      Block block = contexts_.compare(c, learning, in);
       block.activity = activity;
       block.may_wander = standing_.wear[c].anchoring == Anchoring::wandering;
       const ChannelRoutine::Lead own = channel.judge(block, now + static_cast<std::uint32_t>(c), in);

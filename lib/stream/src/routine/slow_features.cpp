@@ -34,6 +34,7 @@ constexpr float light_spacing = 0.25F;
 /// No residual is taken to be quieter than white noise, whose peaks are about this.
 float least_peak(SlowFeature feature) {
   if (feature.series == Series::misfit) return 1;
+  if (feature.series == Series::last_hour) return 3;
   return is_residual(feature.series) ? 3.F / static_cast<float>(1U << feature.scale) : 0;
 }
 
@@ -64,7 +65,7 @@ void SlowFeatures::count_spell(Series series, bool goes_on) {
 }
 
 SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn) {
-  std::array<std::size_t, series_count> scales{0, 0, 0, 0, 0, 0, 1, 1, 1};
+  std::array<std::size_t, series_count> scales{0, 0, 0, 0, 0, 0, 0, 1, 1, 1};
   // One glitch does not reach the averages, which take a median of three.
   const auto take_one = [&](Series series, float x) {
     Averages& averages = averages_[static_cast<std::size_t>(series)];
@@ -80,6 +81,8 @@ SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn) {
     take_one(Series::hour, block.hour.offset / block.hour.spread);
     take_one(Series::misfit, std::abs(block.hour.offset) / block.hour.spread);
   }
+  if (block.last_hour.spread > 0)
+    take_one(Series::last_hour, block.last_hour.offset / block.last_hour.spread);
   if (block.mode.spread > 0) take_one(Series::mode, block.mode.offset / block.mode.spread);
   if (block.relation.spread > 0) take_one(Series::relation, block.relation.offset / block.relation.spread);
   if (block.activity >= 0) take_one(Series::activity, block.activity);

@@ -13,19 +13,20 @@ namespace tailwatch {
 
 /// What is measured of each block of a channel.
 enum class Series : std::uint8_t {
-  level,     ///< The distance from its baseline.
-  hour,      ///< That, less what the calendar expects, in spreads.
-  mode,      ///< Its value, less what is usual in this operating mode, in spreads.
-  relation,  ///< Its level, less what the other channels predict, in spreads.
-  activity,  ///< The mean size of its changes.
-  misfit,    ///< The size of `hour`, whose averages see a day that is out of step.
+  level,      ///< The distance from its baseline.
+  hour,       ///< That, less what the calendar expects, in spreads.
+  last_hour,  ///< The same for the mean of the last whole hour.
+  mode,       ///< Its value, less what is usual in this operating mode, in spreads.
+  relation,   ///< Its level, less what the other channels predict, in spreads.
+  activity,   ///< The mean size of its changes.
+  misfit,     ///< The size of `hour`, whose averages see a day that is out of step.
   // The rest are counts of blocks, and are not averaged.
   running,  ///< Since it was last low.
   idle,     ///< Since it was last high.
   still,    ///< Since it last changed.
 };
-inline constexpr std::size_t averaged_series = 6;
-inline constexpr std::size_t series_count = 9;
+inline constexpr std::size_t averaged_series = 7;
+inline constexpr std::size_t series_count = 10;
 
 /// It is what some expectation leaves, in spreads.
 constexpr bool is_residual(Series series) { return series >= Series::hour && series <= Series::relation; }
@@ -33,7 +34,8 @@ constexpr bool is_residual(Series series) { return series >= Series::hour && ser
 constexpr bool is_driven(Series series) { return series == Series::mode || series == Series::relation; }
 /// A drift of the level moves it.
 constexpr bool follows_level(Series series) {
-  return series == Series::level || series == Series::hour || series == Series::misfit;
+  return series == Series::level || series == Series::hour || series == Series::last_hour ||
+         series == Series::misfit;
 }
 constexpr bool is_spell(Series series) { return series >= Series::running; }
 
@@ -41,6 +43,7 @@ constexpr bool is_spell(Series series) { return series >= Series::running; }
 struct Block {
   float level = 0;  ///< The mean distance from its baseline, in the sensor's units.
   Residual hour{};
+  Residual last_hour{};
   Residual mode{};
   Residual relation{};
   float activity = -1;      ///< Negative if it is not known.
@@ -49,6 +52,7 @@ struct Block {
 
   /// For a series that `is_residual`.
   static constexpr Residual Block::*member(Series series) {
+    if (series == Series::last_hour) return &Block::last_hour;
     return series == Series::hour ? &Block::hour : series == Series::mode ? &Block::mode : &Block::relation;
   }
   [[nodiscard]] const Residual& residual(Series series) const { return this->*member(series); }
@@ -74,6 +78,7 @@ inline constexpr auto slow_features = [] {
   return std::to_array<SlowFeature>({
       {level, 0, 15},    {level, 1, 18},    {level, 2, 21},    {level, 3, 24},    {level, 4, 27},
       {hour, 0, 25},     {hour, 1, 28},     {hour, 2, 31},     {hour, 3, 34},
+      {last_hour, 1, 25},
       {mode, 0, 18},     {mode, 1, 21},     {mode, 2, 24},
       {relation, 0, 12}, {relation, 1, 15}, {relation, 2, 18}, {relation, 3, 21},
       {activity, 0, 18}, {activity, 1, 21}, {activity, 2, 24}, {activity, 3, 27},

@@ -14,6 +14,7 @@ function symptomOf({ symptom, direction, watched_by }) {
     rail: `was pinned ${direction}`,
     wear: up ? "crept up" : "crept down",
     hour: `was ${direction} for the time of day`,
+    last_hour: `was ${direction} over the hour before`,
     idle: "did not run, in samples",
     running: "did not stop, in samples",
     quiet: "hardly changed from sample to sample",

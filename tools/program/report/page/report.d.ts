@@ -3,7 +3,7 @@
 interface Cause {
   index: number;
   symptom: "level" | "relation" | "step" | "shift" | "noise" | "stuck" | "missing" | "rail" | "wear"
-    | "hour" | "idle" | "running" | "quiet";
+    | "hour" | "last_hour" | "idle" | "running" | "quiet";
   watched_by?: "rate";
   direction: "high" | "low" | "none";
   observed: number | null;
