@@ -144,7 +144,8 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, con
   }
 
   // A brief fault would otherwise show in the next blocks' averages, after it was paged.
-  if (in.answered && at_fault_ == 0 && departure_.none()) end_fault(in);
+  const bool involved = !in.pace.single_samples || features.is_unusual(first_of(Series::level), std::abs(block.level));
+  if (in.answered && involved && at_fault_ == 0 && departure_.none()) end_fault(in);
   if (departure_.advance(in.pace.round(), ordinary_ > learnt_blocks)) end_fault(in);
   if (learns(in)) expire_peaks(in);
   return lead;
