@@ -15,6 +15,8 @@ constexpr std::uint32_t hour_memory = 8;
 constexpr std::uint32_t variance_memory = 16;
 /// An hour in which nothing has ever happened still gets this part of the other hours' variance.
 constexpr float shared_variance = 0.01F;
+/// And this part of that of the hours beside it, since what happens in them may come early or late.
+constexpr float neighbours_variance = 0.1F;
 /// One odd day counts as no more than this many deviations.
 constexpr float most_deviations = 3;
 
@@ -26,15 +28,17 @@ std::size_t Calendar::hour_of(std::uint32_t time, bool knows_weekdays) {
   return time / 3600 % 24 + (weekend ? 24 : 0);
 }
 
-float Calendar::spread(std::size_t hour, std::uint16_t own_variance, float of_all) const {
+float Calendar::spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const {
   const auto visits = static_cast<float>(visits_[hour]);
-  return std::sqrt(lengthened(own_variance) + of_all * (shared_variance + 1 / (visits * visits)));
+  const std::size_t midnight = hour / 24 * 24;
+  const float beside = lengthened(hours_[midnight + (hour + 1) % 24].*variance) + lengthened(hours_[midnight + (hour + 23) % 24].*variance);
+  return std::sqrt(lengthened(hours_[hour].*variance) + neighbours_variance * beside + of_all * (shared_variance + 1 / (visits * visits)));
 }
 
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
   if (visits_[hour] < fewest_visits) return {};
   const Hour& known = hours_[hour];
-  return {level - known.mean, std::max(spread(hour, known.variance, mean_variance_), least_spread)};
+  return {level - known.mean, std::max(spread(hour, &Hour::variance, mean_variance_), least_spread)};
 }
 
 bool Calendar::expects(std::size_t hour, float level) const {
@@ -57,7 +61,7 @@ void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spre
   const std::uint32_t noted = std::exchange(noted_, 0);
   float offset = std::exchange(sum_, 0.F) * weight_in_mean(noted, UINT32_MAX);
   float square = std::exchange(sum_of_squares_, 0.F) * weight_in_mean(noted, UINT32_MAX);
-  const float daily_spread = std::max(spread(hour, known.daily_variance, mean_daily_variance_), least_spread);
+  const float daily_spread = std::max(spread(hour, &Hour::daily_variance, mean_daily_variance_), least_spread);
   // A part of an hour may have missed its job.
   const bool whole = std::exchange(answered_, 0) == 0 && noted != 0 && noted >= blocks - blocks / 8;
   last_hour_ =
@@ -71,7 +75,7 @@ void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spre
   float daily = visits == 0 ? 0 : offset;
   if (visits == 0) square -= offset * offset;
   if (visits >= fewest_visits) {
-    const float most = most_deviations * spread(hour, known.variance, mean_variance_);
+    const float most = most_deviations * spread(hour, &Hour::variance, mean_variance_);
     offset = limited(offset, most);
     square = std::min(square, most * most);
     daily = limited(daily, most_deviations * daily_spread);

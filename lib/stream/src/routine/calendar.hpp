@@ -36,7 +36,7 @@ class Calendar {
     std::uint16_t variance;
     std::uint16_t daily_variance;  ///< Of its mean from day to day.
   };
-  [[nodiscard]] float spread(std::size_t hour, std::uint16_t own_variance, float of_all) const;
+  [[nodiscard]] float spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const;
   void pool_variances();
 
   std::array<Hour, hours> hours_;

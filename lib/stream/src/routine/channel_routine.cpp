@@ -174,10 +174,9 @@ void ChannelRoutine::expire_peaks(const Circumstances& in) {
 void ChannelRoutine::end_fault(const Circumstances& in) {
   features.calm();
   features.note_echoes();
-  for (Peaks& peaks : features.peaks) {
-    if (keeps_peaks(in) || !in.learning) peaks.drop();
-    peaks.commit(in.now);
-  }
+  // Otherwise its peaks are learnt after a calm, so that a fault that comes in parts teaches only once.
+  if (!keeps_peaks(in) && in.learning) return;
+  for (Peaks& peaks : features.peaks) peaks.drop();
 }
 
 void ChannelRoutine::depart(const Lead& lead, const Block& block, const Pace& pace) {

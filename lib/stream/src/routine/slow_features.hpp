@@ -81,7 +81,7 @@ inline constexpr auto slow_features = [] {
       {last_hour, 1, 25},
       {mode, 0, 18},     {mode, 1, 21},     {mode, 2, 24},
       {relation, 0, 12}, {relation, 1, 15}, {relation, 2, 18}, {relation, 3, 21},
-      {activity, 0, 18}, {activity, 1, 21}, {activity, 2, 24}, {activity, 3, 27},
+      {activity, 0, 15}, {activity, 1, 21}, {activity, 2, 24}, {activity, 3, 27},
       {activity, 2, 24, true}, {activity, 3, 27, true},
       {misfit, 2, 15},   {misfit, 3, 15},
       {running, 0, 30},  {idle, 0, 30},     {still, 0, 14}});
