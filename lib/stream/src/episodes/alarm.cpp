@@ -151,6 +151,8 @@ bool Alarm::follow_standing(const Input& in) {
 bool Alarm::follow_routine(const Input& in) {
   if (routine_ == nullptr) return false;
   if (disturbance.answered()) routine_->note_answer();
+  if (disturbance.length() != 0 ? !disturbance.answered() : standing_.any_routine())
+    routine_->note_recurrence();
   if (!routine_->blocks.full()) return false;
   const std::optional<Routine::Finding> finding =
       routine_->end_block({in.fitted, !in.frozen && !in.held, disturbance.length() != 0, true});

@@ -97,6 +97,9 @@ void Core::tick(std::uint32_t elapsed, bool healthy) {
   if (const Wear::State& wear = standing.wear.state();
       wear.fixed == 0 && wear.learnt >= fewest_reference_samples &&
       static_cast<float>(wear.learnt) * sample_period() >= reference_seconds) {
+    // Wear has not learnt the modes of a machine that were taken for faults at first.
+    for (std::size_t c = 0; routine != nullptr && c < config_.model.shape.channels; ++c)
+      standing.wear.widen(c, routine->opinion(c).slow_range);
     standing.wear.fix(false);
   }
   if (healthy && !schedule.young() && !config_.model.shape.is_unordered()) standing.check_quiet(elapsed);

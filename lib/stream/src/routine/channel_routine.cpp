@@ -11,7 +11,7 @@ namespace {
 
 /// A size is as it has been before up to this many times its third peak,
 constexpr float recurring_ratio = 1.25F;
-/// and a departure stands down to this many.
+/// and a departure stands down to this many, or half way from there to its size at the page.
 constexpr float standing_ratio = 1.5F;
 /// A channel's other series add this part of their evidence to its strongest's, up to twice as much as that.
 constexpr float lesser_series = 0.3F;
@@ -96,12 +96,12 @@ void ChannelRoutine::hide(Block& block, const Pace& pace) {
   if (unseen && departure_.is_hidden(pace.round())) {
     residual = {};
   } else if (!(residual.spread > 0)) {
-    departure_.note(true, 0);
+    departure_.note(0, 0);
   }
 }
 
 bool ChannelRoutine::is_news(std::size_t place, float size, const Circumstances& in) const {
-  if (in.answered) return false;
+  if (in.answered || (in.recurring && !follows_calendar(slow_features[place].series))) return false;
   if (departure_.none() && at_fault_ == 0) return true;
   const bool settled =
       (departure_.none() || (departure_.length() > onset_blocks && !departure_.arriving())) &&
@@ -120,7 +120,7 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, con
     const float size = features.size(place);
     if (stands() && place == departure_.feature()) {
       const float mode = is_driven(feature.series) ? block.residual(feature.series).mode : 0;
-      departure_.note(size <= standing_ratio * features.usual_peak(place), mode);
+      departure_.note(size, mode);
     }
     if (features.is_unusual(place, size)) {
       if (feature.scale >= 2 && size > recurring_ratio * features.usual_peak(place)) ordinary_ = 0;
@@ -144,8 +144,10 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, con
   }
 
   // A brief fault would otherwise show in the next blocks' averages, after it was paged.
-  const bool involved = !in.pace.single_samples || features.is_unusual(first_of(Series::level), std::abs(block.level));
+  const bool involved =
+      !in.pace.single_samples || features.is_unusual(first_of(Series::level), std::abs(block.level));
   if (in.answered && involved && at_fault_ == 0 && departure_.none()) end_fault(in);
+  if (in.recurring && !stands()) features.calm(false);
   if (departure_.advance(in.pace.round(), ordinary_ > learnt_blocks)) end_fault(in);
   if (learns(in)) expire_peaks(in);
   return lead;
@@ -184,7 +186,9 @@ void ChannelRoutine::depart(const Lead& lead, const Block& block, const Pace& pa
   const Series series = slow_features[lead.feature].series;
   const float context =
       is_driven(series) ? block.residual(series).mode : features.size(lead.feature) * block.hour.spread;
-  departure_.begin(lead.feature, context, is_mature(pace));
+  const float usual = features.usual_peak(lead.feature);
+  const float limit = std::min(standing_ratio * usual, (usual + features.size(lead.feature)) / 2);
+  departure_.begin(lead.feature, limit, context, is_mature(pace));
 }
 
 bool ChannelRoutine::recurs(float distance) {

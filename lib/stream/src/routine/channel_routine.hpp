@@ -18,6 +18,8 @@ struct Circumstances {
   bool fitted;        ///< The monitor has a model, so that a fault that recurs is one each time.
   bool learning;      ///< It is neither frozen nor held.
   bool answered;      ///< Some sample in the block was paged or explained, so nothing in it is news.
+  bool recurring;     ///< Some was part of a change that keeps coming and going, which only the calendar can
+                      ///< judge.
 };
 
 /// Judges one channel's blocks by its slow features, and keeps its departure standing. Zeros have seen

@@ -6,7 +6,7 @@ namespace tailwatch {
 namespace {
 
 /// An hour's spread is at least this part of the channel's, or the drift of the baseline would be news.
-constexpr float least_hour_spread = 0.05F;
+constexpr float least_hour_spread = 0.02F;
 /// Sources are chosen from this age on.
 constexpr std::uint32_t choosing_age = 32;
 /// A new driver explains this many times as much as the old one. Past this age it also explains this much
@@ -65,10 +65,14 @@ void Contexts::advance(float seconds, const Circumstances& in) {
   }
 }
 
-void Contexts::set_level(std::size_t c, float level, bool resumes, const Circumstances& in) {
+void Contexts::set_level(std::size_t c, float level, bool broken, const Circumstances& in) {
   const ChannelRoutine& routine = routines_[c];
   levels_[c] = routine.present() ? level : 0;
-  if (routine.present()) channel_[c].lags.take(routine.features.clipped(level), resumes);
+  if (routine.present()) {
+    channel_[c].lags.take(routine.features.clipped(level));
+  } else {
+    channel_[c].lags.miss(broken);
+  }
   precision_.set_level(c, levels_[c]);
   const bool wild = in.answered && routine.features.clipped(level) != level;
   left_out_[c] = routine.may_predict(in.pace) && !wild ? 0 : 1;
@@ -107,7 +111,7 @@ Block Contexts::compare(std::size_t c, bool learning, const Circumstances& in) {
     block.mode = table.compare(mode_of(table), value, deviation);
     if (teaches) table.learn(value, block.mode);
   }
-  if (ModeTable& table = channel.by_driver; can_use(table, c)) {
+  if (ModeTable& table = channel.by_driver; can_use(table, c) && channel_[table.source()].lags.settled()) {
     const Lags& lags = channel_[table.source()].lags;
     const float rest = precision_.residual(c) - channel.response.predict(lags);
     block.relation = table.compare(mode_of(table), rest, deviation);

@@ -29,8 +29,8 @@ class Contexts {
 
   /// Begins a block of so many seconds.
   void advance(float seconds, const Circumstances& in);
-  /// Then each channel gives its level, if it is present; it `resumes` if it was not before,
-  void set_level(std::size_t c, float level, bool resumes, const Circumstances& in);
+  /// Then each channel gives its level, if it is present and the block is not `broken`,
+  void set_level(std::size_t c, float level, bool broken, const Circumstances& in);
   /// and they are regressed on each other.
   void regress(const Circumstances& in);
   /// Works out a channel's residuals, and learns from them if it is `learning`.

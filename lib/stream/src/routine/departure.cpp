@@ -23,12 +23,13 @@ constexpr float faint_nats = 1;
 
 }  // namespace
 
-void Departure::begin(std::uint8_t feature, float context, bool mature) {
+void Departure::begin(std::uint8_t feature, float limit, float context, bool mature) {
   const bool again = hold_ != 0 && length_ < chatter_blocks;
   const unsigned hold = again ? std::min(std::max(4U * hold_, 2U * length_), most_hold) : least_hold;
   *this = {};
   context_ = context;
   feature_ = feature;
+  limit_ = shortened(limit);
   // A spell is over as soon as it is broken.
   hold_ = static_cast<std::uint16_t>(is_spell(found_by().series) ? 1 : hold);
   shown_ = 1;
@@ -40,8 +41,8 @@ void Departure::accept() {
   stage_ = Stage::accepted;
 }
 
-void Departure::note(bool ordinary, float mode) {
-  if (ordinary) {
+void Departure::note(float size, float mode) {
+  if (!(size > lengthened(limit_))) {
     quiet_ = static_cast<std::uint16_t>(quiet_ + found_by().interval());
     return;
   }

@@ -11,7 +11,8 @@ namespace tailwatch {
 /// Zeros are none.
 class Departure {
  public:
-  void begin(std::uint8_t feature, float context, bool mature);
+  /// Its feature is ordinary again at a size of `limit`.
+  void begin(std::uint8_t feature, float limit, float context, bool mature);
   /// Makes it, or a change that was found otherwise, keep no alarm standing while it is learnt.
   void accept();
   /// Likewise for another season, whose baseline takes a whole day to find.
@@ -21,7 +22,7 @@ class Departure {
   }
 
   /// Takes its feature's new size. `mode` is that of the feature's residual.
-  void note(bool ordinary, float mode);
+  void note(float size, float mode);
   /// Takes the score of any feature of the channel, less the threshold.
   void note_score(Series series, float excess);
   /// Takes a block in which it could not show. That says nothing, for up to a `round` of them.
@@ -57,9 +58,9 @@ class Departure {
   std::uint16_t hidden_;  ///< Blocks since it last showed, in which it could not have.
   std::uint16_t shown_;   ///< Values of the feature that were not ordinary.
   std::uint16_t faint_;   ///< Blocks since the channel was last nearly rare enough for a page.
-  std::uint16_t feature_;
+  std::uint16_t limit_;   ///< See `shortened`.
+  std::uint8_t feature_;
   Stage stage_;
-  std::uint8_t unused_;
 };
 
 }  // namespace tailwatch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,9 +12,18 @@ struct Lags {
   static constexpr std::size_t count = 4;
   std::array<float, count> levels;
 
-  /// What came before a gap is not known, and is taken to have been the same.
-  void take(float level, bool after_gap) {
-    if (after_gap) levels.fill(level);
+  std::uint32_t unsettled;  ///< Grows with each block that is missed, and falls with each that is taken.
+
+  /// They still show what came before a gap. A block or two can be missed at no cost.
+  [[nodiscard]] bool settled() const { return unsettled <= 2 * miss_cost; }
+  void miss(bool broken) {
+    unsettled = broken ? most_unsettled : std::min(unsettled + miss_cost, most_unsettled);
+  }
+  static constexpr std::uint32_t miss_cost = 4;
+  static constexpr std::uint32_t most_unsettled = 72;
+
+  void take(float level) {
+    if (unsettled != 0) --unsettled;
     levels[0] = level;
     levels[1] += (levels[0] - levels[1]) * (1.F / 3);
     levels[2] += (levels[1] - levels[2]) * (1.F / 6);

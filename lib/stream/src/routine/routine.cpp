@@ -80,21 +80,19 @@ void Routine::take_levels(const Circumstances& in) {
                          std::abs(level) < largest_mean && blocks.changes[c] < largest_mean;
     // A change across a gap says nothing.
     blocks.changes[c] = channel.present() ? blocks.changes[c] * part : -1;
-    const bool resumes = !channel.present();
     channel.begin(present, status, in);
     if (present && after_break && standing_.wear.wanders(c)) channel.arrive(level);
-    contexts_.set_level(c, level, resumes, in);
+    contexts_.set_level(c, level, broken, in);
   }
 }
 
 std::optional<Routine::Finding> Routine::end_block(const Input& input) {
   const std::uint32_t now = ++state_.now;
-  const Circumstances in{pace_,
-                         now,
-                         state_.threshold.at(now, pace_, input.fitted),
-                         input.fitted,
-                         input.learning,
-                         std::exchange(state_.answered, 0) != 0};
+  const Circumstances in{pace_, now, state_.threshold.at(now, pace_, input.fitted), input.fitted,
+                         input.learning, state_.answered != 0,
+                         // Blocks of one sample have peaks enough to judge that for themselves.
+                         state_.recurring != 0 && !pace_.single_samples};
+  state_.answered = state_.recurring = 0;
   contexts_.advance(period_ * static_cast<float>(blocks.state.samples), in);
   take_levels(in);
   contexts_.regress(in);
@@ -149,8 +147,9 @@ bool Routine::involves(std::size_t c) const {
 }
 
 Standing::Opinion Routine::opinion(std::size_t c) const {
-  return {blocks.baselines[c], channels_[c].features.usual_peak(first_of(Series::level)),
-          channels_[c].is_ordinary(pace_)};
+  const SlowFeatures& features = channels_[c].features;
+  return {blocks.baselines[c], features.usual_peak(first_of(Series::level)),
+          features.usual_peak(first_of(Series::hour) - 1), channels_[c].is_ordinary(pace_)};
 }
 
 void Routine::acknowledge() {

@@ -40,6 +40,8 @@ class Routine {
 
   /// Some sample in this block was paged or explained, so nothing in the block is news.
   void note_answer() const { state_.answered = 1; }
+  /// Some sample was part of a change that is routine by its size.
+  void note_recurrence() const { state_.recurring = 1; }
   /// See `ChannelRoutine::recurs`.
   virtual bool recurs(std::size_t c, float distance) { return channels_[c].recurs(distance); }
   void set_time(std::uint32_t local_time) { contexts_.clock.set(local_time); }
@@ -68,7 +70,8 @@ class Routine {
   struct State {
     PageThreshold threshold;
     std::uint32_t now;  ///< Blocks so far.
-    std::uint8_t answered;
+    std::uint8_t answered : 1;
+    std::uint8_t recurring : 1;
     std::uint8_t broken;  ///< Samples were lost in this block.
     std::uint8_t was_broken;
     std::uint8_t standing;

@@ -118,8 +118,11 @@ float SlowFeatures::learn(const Block& block, std::uint32_t memory) {
   return level * weight;
 }
 
-void SlowFeatures::calm() {
-  for (Averages& averages : averages_) averages = {.by_scale = {}, .earlier = {}, .seen = averages.seen};
+void SlowFeatures::calm(bool calendar_too) {
+  for (std::size_t i = 0; i < averages_.size(); ++i) {
+    if (calendar_too || !follows_calendar(static_cast<Series>(i)))
+      averages_[i] = {.by_scale = {}, .earlier = {}, .seen = averages_[i].seen};
+  }
   averages_[static_cast<std::size_t>(Series::activity)].by_scale.fill(activity_);
 }
 

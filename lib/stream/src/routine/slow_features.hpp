@@ -32,11 +32,11 @@ inline constexpr std::size_t series_count = 10;
 constexpr bool is_residual(Series series) { return series >= Series::hour && series <= Series::relation; }
 /// That expectation rests on the channel's driver.
 constexpr bool is_driven(Series series) { return series == Series::mode || series == Series::relation; }
-/// A drift of the level moves it.
-constexpr bool follows_level(Series series) {
-  return series == Series::level || series == Series::hour || series == Series::last_hour ||
-         series == Series::misfit;
+constexpr bool follows_calendar(Series series) {
+  return series == Series::hour || series == Series::last_hour || series == Series::misfit;
 }
+/// A drift of the level moves it.
+constexpr bool follows_level(Series series) { return series == Series::level || follows_calendar(series); }
 constexpr bool is_spell(Series series) { return series >= Series::running; }
 
 /// What is known of one block of a channel.
@@ -110,7 +110,7 @@ class SlowFeatures {
   /// Learns what is usual from the same block. Returns how far the baseline should move.
   float learn(const Block& block, std::uint32_t memory);
   /// Empties the averages, so that they do not echo a fault that is over.
-  void calm();
+  void calm(bool calendar_too = true);
   void break_spells() {
     for (Run& run : spells_) run.length = 0;
   }

@@ -256,6 +256,13 @@ bool Standing::stands() const {
   return any;
 }
 
+bool Standing::any_routine() const {
+  for (std::size_t c = 0; c < channels() && any_held(); ++c) {
+    if (references[c].reason == Reason::routine) return true;
+  }
+  return false;
+}
+
 bool Standing::needs_every_sample() const {
   if (!any_held()) return false;
   for (std::size_t c = 0; c < channels(); ++c) {

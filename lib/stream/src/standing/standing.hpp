@@ -45,8 +45,9 @@ class Standing {
   /// What the routine, which has a far longer memory, knows of a channel.
   struct Opinion {
     float mean;
-    float range;    ///< The distance from there that it has reached three times; 0 if that is not known.
-    bool ordinary;  ///< It has been as it used to be for a whole day.
+    float range;       ///< The distance from there that it has reached three times; 0 if that is not known.
+    float slow_range;  ///< Likewise of its slowest average.
+    bool ordinary;     ///< It has been as it used to be for a whole day.
   };
   /// Ends a fault whose former reference has proved to be only one of the channel's usual states.
   void revise(std::size_t c, const Opinion& opinion, bool fitted);
@@ -66,6 +67,8 @@ class Standing {
   [[nodiscard]] bool is_wearing(std::size_t c) const { return wear.stands() && is_worn(c); }
   /// A change in this channel was accepted.
   [[nodiscard]] bool is_accepted(std::size_t c) const { return references[c].reason == Reason::accepted; }
+  /// Some channel is in a change that keeps coming and going.
+  [[nodiscard]] bool any_routine() const;
   [[nodiscard]] bool is_ranked(std::size_t c) const { return expectation_.roles[c] != Roles::ignored; }
   /// False only if no channel has a second reference or a sensor fault.
   [[nodiscard]] bool any_held() const { return expectation_.roles.partial() || expectation_.roles.stale(); }

@@ -85,6 +85,11 @@ void Wear::fix(bool trusted) {
   for (std::size_t c = 0; c < channels_; ++c) channel_[c].average = channel_[c].announced = 0;
 }
 
+void Wear::widen(std::size_t c, float distance) {
+  Channel& channel = channel_[c];
+  if (channel.unit > 0) channel.record = std::max(channel.record, compress(distance / channel.unit));
+}
+
 void Wear::forget() {
   *state_ = {};
   for (std::size_t c = 0; c < channels_; ++c) channel_[c] = {.anchoring = channel_[c].anchoring};

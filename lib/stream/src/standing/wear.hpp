@@ -49,6 +49,8 @@ class Wear {
   void advance(std::uint32_t elapsed);
   /// Stops learning. Only from then on can wear open an episode.
   void fix(bool trusted);
+  /// Takes a distance of the average from the reference, in the sensor's units, as healthy.
+  void widen(std::size_t c, float distance);
   /// Begins to learn again.
   void forget();
   /// A channel has jumped to this value, which its average need not creep to.

@@ -1,0 +1,105 @@
+"""Machines that cycle, keep hours, switch modes and count, as the program sees them."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from firmware import ALARM, PUSH, replay
+from program import json_lines, run, save, table
+
+MONTHLY = ("--false-alarm-every", "30d")
+
+
+def machine(name: str, *options: object) -> pd.DataFrame:
+    return table("simulate", name, *options)
+
+
+def opened(path: Path, *options: object) -> list[dict[str, Any]]:
+    return [event for event in json_lines("watch", path, *MONTHLY, *options) if event["event"] == "open"]
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+@pytest.mark.parametrize("name, rows, fault, words", [
+    ("fridge", 30_000, "short-cycles,at=19d", r"\w"),
+    ("fridge", 30_000, "long-runs,at=19d", r"\w"),
+    ("office", 12_000, "closed,at=36d", r"is low for \d\d:00 on a working day"),
+    ("office", 12_000, "missed-job,at=36d", "power was low over the hour from 02:00 on a working day"),
+    ("office", 12_000, "moved-job,at=36d,for=18h", r"power .* \d\d:00 on a working day"),
+    ("fan", 300_000, "wrong-vibration,at=14d", "for what the other channels read"),
+    ("heater", 300_000, "erratic,at=16d", "for what the other channels read"),
+    ("meters", 10_000, "water-high,at=6d", "the rate of water_today"),
+    ("meters", 10_000, "pulses-stall,at=6d", "the rate of pulses"),
+    ("wind", 10_000, "vane-stuck,at=6d", "direction is stuck"),
+])
+def test_a_fault_is_paged_in_plain_words(tmp_path: Path, name: str, rows: int, fault: str, words: str,
+                                         fitted: bool) -> None:
+    recording = machine(name, "--rows", rows, "--fault", fault)
+    faulty = np.flatnonzero(recording.pop("truth").astype(str) != "0")
+    learnt = faulty[0] * 9 // 10
+    model: list[object] = []
+    if fitted:
+        run("fit", save(tmp_path / "train.csv", recording[:learnt]), "-o", tmp_path / "m.twm")
+        model = ["--model", tmp_path / "m.twm"]
+    first = learnt if fitted else 0
+    text = run("watch", save(tmp_path / "rows.csv", recording[first:faulty[-1] + 1]), *MONTHLY, *model,
+               "--format", "text").stdout
+    pages = [(first + int(row) - 1, cause) for row, cause in re.findall(r"\(row (\d+)\)  ALARM.*\n(.*)", text)]
+    assert sum(learnt <= row < faulty[0] for row, _ in pages) <= 1
+    causes = [cause for row, cause in pages if row >= faulty[0]]
+    assert 1 <= len(causes) <= 4 and re.search(words, causes[0]), causes
+
+
+def daily_job(zone: str) -> pd.DataFrame:
+    """Times in UTC through the start of summer time, of a job at 06:00 on the wall's clock."""
+    times = pd.date_range("2026-02-20", "2026-04-05", freq="5min", tz="UTC")
+    wall = times.tz_convert(zone)
+    load = np.random.default_rng(1).normal(10, 1, len(times)) + 60 * ((wall.hour == 6) & (wall.minute < 30))
+    return pd.DataFrame({"time": times.astype("int64") // 10**9, "load": load})
+
+
+def test_hours_are_local_through_daylight_saving(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    rows = daily_job("Europe/Berlin")
+    path, learnt = save(tmp_path / "rows.csv", rows), 30 * 288
+    monkeypatch.setenv("TZ", "UTC")
+    assert any(event["row"] > learnt for event in opened(path))
+    monkeypatch.setenv("TZ", "Europe/Berlin")
+    assert not any(event["row"] > learnt for event in opened(path))
+    run("fit", save(tmp_path / "train.csv", rows[:learnt]), "-o", tmp_path / "m.twm")
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    assert opened(save(tmp_path / "rest.csv", rows[learnt:]), "--model", tmp_path / "m.twm") == []
+    monkeypatch.setenv("TZ", "Mars/Olympus")
+    assert "time zone 'Mars/Olympus' is not known" in run("watch", path, status=1).stderr
+
+
+def test_a_rate_is_by_the_clock(tmp_path: Path) -> None:
+    rng = np.random.default_rng(2)
+    seconds = 1_767_571_200 + rng.integers(20, 200, 6000).cumsum()
+    seconds[5000:] += 500
+    used = np.diff(seconds, prepend=seconds[0]) * rng.normal(0.01, 0.0005, 6000) * np.where(np.arange(6000) < 5500, 1, 2)
+    path = save(tmp_path / "rows.csv", pd.DataFrame({"time": seconds, "volume": 4e6 + used.cumsum()}))
+    (event,) = [event for event in opened(path) if event["row"] > 1000]
+    (cause,) = event["channels"]
+    assert (event["row"], cause["watched_by"]) == (5501, "rate")
+    assert cause["observed"] == pytest.approx(2 * cause["expected"], rel=0.2)
+
+
+def test_fit_names_counters_and_angles(tmp_path: Path) -> None:
+    rows = machine("meters").drop(columns="truth").assign(direction=machine("wind")["direction"])
+    fitted = json.loads(run("fit", save(tmp_path / "rows.csv", rows), "-o", tmp_path / "m.twm", "--json").stdout)
+    assert fitted["healthy_behaviour"]["counters"] == ["energy_total", "water_today", "pulses"]
+    assert fitted["healthy_behaviour"]["angles"] == ["direction"]
+
+
+@pytest.mark.parametrize("core", ["m0", "m4f"])
+def test_firmware_with_no_clock_keeps_the_desktops_routine(tmp_path: Path, core: str) -> None:
+    rows = machine("fridge", "--rows", 19_000, "--fault", "long-runs,at=18000,for=500").drop(columns=["time", "truth"])
+    rows = rows.astype("float32").astype("float64")
+    run("fit", save(tmp_path / "train.csv", rows[:17_000]), "-o", tmp_path / "m.twm", "--sample-period", "1m")
+    desktop = table("score", save(tmp_path / "rows.csv", rows[17_000:]), "--model", tmp_path / "m.twm")["alarm"] == 1
+    assert desktop[1000:1500].any() and not desktop[:1000].any()
+    assert list(replay(core, rows[17_000:].to_numpy(), tmp_path / "m.twm", PUSH).rows["phase"] == ALARM) == list(desktop)
