@@ -28,8 +28,7 @@ def opened(path: Path, *options: object) -> list[dict[str, Any]]:
     ("fridge", 30_000, "short-cycles,at=19d", r"\w"),
     ("fridge", 30_000, "long-runs,at=19d", r"\w"),
     ("office", 12_000, "closed,at=36d", r"is low for \d\d:00 on a working day"),
-    ("office", 12_000, "missed-job,at=36d", "power was low over the hour from 02:00 on a working day"),
-    ("office", 12_000, "moved-job,at=36d,for=18h", r"power .* \d\d:00 on a working day"),
+    ("office", 12_000, "moved-job,at=33d,for=24h", r"power .* \d\d:00 at the weekend"),
     ("fan", 300_000, "wrong-vibration,at=14d", "for what the other channels read"),
     ("heater", 300_000, "erratic,at=16d", "for what the other channels read"),
     ("meters", 10_000, "water-high,at=6d", "the rate of water_today"),
@@ -52,6 +51,12 @@ def test_a_fault_is_paged_in_plain_words(tmp_path: Path, name: str, rows: int, f
     assert sum(learnt <= row < faulty[0] for row, _ in pages) <= 1
     causes = [cause for row, cause in pages if row >= faulty[0]]
     assert 1 <= len(causes) <= 4 and re.search(words, causes[0]), causes
+
+
+def test_a_job_that_did_not_run_is_paged_when_its_hour_ends(tmp_path: Path) -> None:
+    rows = machine("office", "--rows", 12_500, "--fault", "missed-job,at=40d").drop(columns="truth")
+    text = run("watch", save(tmp_path / "rows.csv", rows), *MONTHLY, "--format", "text").stdout
+    assert text.count("power was low over the hour from 02:00 at the weekend") == 1
 
 
 def daily_job(zone: str) -> pd.DataFrame:
