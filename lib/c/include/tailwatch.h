@@ -59,7 +59,7 @@ typedef struct {
 /// Bytes that are enough for a monitor with no model. An exported model states its own need.
 #define TAILWATCH_MEMORY(channels)                                                                 \
   ((2040 TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES) +                                             \
-    (channels) * (2148 + 8 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
+    (channels) * (2152 + 8 * (channels)TAILWATCH_FEATURES(TAILWATCH_FEATURE_BYTES_PER_CHANNEL))) / \
    8 * 8)
 #define TAILWATCH_MINIMAL_MEMORY(channels) (896 + 512 * (channels))
 // NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum.

@@ -1,6 +1,7 @@
 #include "routine/contexts.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace tailwatch {
 namespace {
@@ -166,7 +167,8 @@ void Contexts::forget(std::size_t c) {
     channel_[other].by_driver = {};
     routines_[other].features.forget(Series::relation);
   }
-  channel_[c] = {};
+  // In place, since a temporary would take half of the stack.
+  std::construct_at(&channel_[c]);
   precision_.forget(c);
 }
 

@@ -13,6 +13,11 @@ constexpr std::uint32_t side_memory = 1024;
 /// So that a spell of a block or two is nothing special.
 constexpr float spell_start = 2;
 
+/// In the mean log of activity, a rest counts as this part of the usual. The average of which it is taken has
+/// settled after this many blocks.
+constexpr float least_activity = 0.01F;
+constexpr std::uint32_t settling_blocks = 32;
+
 /// A series is judged once it has had this many blocks.
 constexpr std::uint32_t fewest_blocks = 256;
 /// A channel cycles if this many of its long spells would fit in its life. The spells of one that only
@@ -112,9 +117,14 @@ float SlowFeatures::learn(const Block& block, std::uint32_t memory) {
   side.count = saturating_add(side.count, 1);
   side.mean += (level - side.mean) * weight_in_mean(side.count / 2 + 1, side_memory);
   const float jump = third_of(Series::activity);
-  if (block.activity >= 0)
+  if (block.activity >= 0) {
     activity_ +=
         (jump > 0 ? std::min(block.activity - activity_, 2 * jump) : block.activity - activity_) * weight;
+    const float recent = average({Series::activity, 2, 0}) + least_activity * activity_;
+    log_activity_ = recent > 0 && age_ > settling_blocks
+                        ? log_activity_ + (fast_ln(recent) - log_activity_) * weight
+                        : fast_ln(activity_ + 1e-30F);
+  }
   return level * weight;
 }
 
@@ -163,7 +173,7 @@ float SlowFeatures::size(std::size_t place) const {
   if (!feature.low) return x - activity_;
   // The average of a channel that has stopped falls without end.
   return x < activity_ && seen(Series::activity) > 4 * feature.interval()
-             ? -fast_ln(std::max(x / activity_, 0.F) + 1e-6F)
+             ? std::max(log_activity_ - fast_ln(std::max(x, 0.F) + 1e-6F * activity_), 0.F)
              : 0;
 }
 

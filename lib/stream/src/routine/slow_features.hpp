@@ -184,6 +184,7 @@ class SlowFeatures {
   Side high_;
   float variance_;
   float activity_;
+  float log_activity_;  ///< The mean log of its average, which rare glitches hardly raise.
   std::uint32_t age_;
 };
 
