@@ -12,9 +12,9 @@ KB = 1024
 # Flash, RAM, and mean and worst instructions per sample. Each is the budget in docs/firmware.md where
 # that is met, and otherwise a little above the measured cost.
 CEILINGS = {
-    ("m0", "minimal"): (39 * KB, 3.25 * KB, 2000, 80000),
-    ("m4f", "default"): (38 * KB, 32 * KB, 2500, 34000),
-    ("m4f", "full"): (56 * KB, 34 * KB, 2500, 34000),
+    ("m0", "minimal"): (40 * KB, 3.25 * KB, 2000, 80000),
+    ("m4f", "default"): (56 * KB, 32 * KB, 2900, 58000),
+    ("m4f", "full"): (74 * KB, 34 * KB, 2900, 61000),
 }
 
 

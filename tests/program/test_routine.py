@@ -85,7 +85,8 @@ def test_a_rate_is_by_the_clock(tmp_path: Path) -> None:
     rng = np.random.default_rng(2)
     seconds = 1_767_571_200 + rng.integers(20, 200, 6000).cumsum()
     seconds[5000:] += 500
-    used = np.diff(seconds, prepend=seconds[0]) * rng.normal(0.01, 0.0005, 6000) * np.where(np.arange(6000) < 5500, 1, 2)
+    used = np.diff(seconds, prepend=seconds[0]) * rng.normal(0.01, 0.0005, 6000)
+    used[5500:] *= 2
     path = save(tmp_path / "rows.csv", pd.DataFrame({"time": seconds, "volume": 4e6 + used.cumsum()}))
     (event,) = [event for event in opened(path) if event["row"] > 1000]
     (cause,) = event["channels"]
@@ -107,4 +108,5 @@ def test_firmware_with_no_clock_keeps_the_desktops_routine(tmp_path: Path, core:
     run("fit", save(tmp_path / "train.csv", rows[:17_000]), "-o", tmp_path / "m.twm", "--sample-period", "1m")
     desktop = table("score", save(tmp_path / "rows.csv", rows[17_000:]), "--model", tmp_path / "m.twm")["alarm"] == 1
     assert desktop[1000:1500].any() and not desktop[:1000].any()
-    assert list(replay(core, rows[17_000:].to_numpy(), tmp_path / "m.twm", PUSH).rows["phase"] == ALARM) == list(desktop)
+    device = replay(core, rows[17_000:].to_numpy(), tmp_path / "m.twm", PUSH).rows["phase"] == ALARM
+    assert list(device) == list(desktop)

@@ -19,6 +19,8 @@ constexpr float shared_variance = 0.01F;
 constexpr float neighbours_variance = 0.1F;
 /// One odd day counts as no more than this many deviations.
 constexpr float most_deviations = 3;
+/// An hour has a job in it if its mean varies from day to day by less than this part of its blocks' spread.
+constexpr float job_steadiness = 0.7F;
 
 }  // namespace
 
@@ -31,8 +33,10 @@ std::size_t Calendar::hour_of(std::uint32_t time, bool knows_weekdays) {
 float Calendar::spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const {
   const auto visits = static_cast<float>(visits_[hour]);
   const std::size_t midnight = hour / 24 * 24;
-  const float beside = lengthened(hours_[midnight + (hour + 1) % 24].*variance) + lengthened(hours_[midnight + (hour + 23) % 24].*variance);
-  return std::sqrt(lengthened(hours_[hour].*variance) + neighbours_variance * beside + of_all * (shared_variance + 1 / (visits * visits)));
+  const float beside = lengthened(hours_[midnight + (hour + 1) % 24].*variance) +
+                       lengthened(hours_[midnight + (hour + 23) % 24].*variance);
+  return std::sqrt(lengthened(hours_[hour].*variance) + neighbours_variance * beside +
+                   of_all * (shared_variance + 1 / (visits * visits)));
 }
 
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
@@ -61,11 +65,14 @@ void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spre
   const std::uint32_t noted = std::exchange(noted_, 0);
   float offset = std::exchange(sum_, 0.F) * weight_in_mean(noted, UINT32_MAX);
   float square = std::exchange(sum_of_squares_, 0.F) * weight_in_mean(noted, UINT32_MAX);
-  const float daily_spread = std::max(spread(hour, &Hour::daily_variance, mean_daily_variance_), least_spread);
+  const float daily_spread =
+      std::max(spread(hour, &Hour::daily_variance, mean_daily_variance_), least_spread);
   // A part of an hour may have missed its job.
   const bool whole = std::exchange(answered_, 0) == 0 && noted != 0 && noted >= blocks - blocks / 8;
   last_hour_ =
       whole && visits >= fewest_visits ? Residual{offset, daily_spread, known.mean + offset} : Residual();
+  // Elsewhere the hour's own blocks have shown all that its mean could.
+  if (daily_spread > job_steadiness * std::sqrt(lengthened(known.variance))) last_hour_.offset = 0;
   if (noted == 0 || !healthy) return;
 
   const auto learn = [&](std::uint16_t& variance, float value) {
