@@ -8,6 +8,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tailwatch::table;
+  using tailwatch::table::Form;
   static NamedParser parser;
   for (const Form form : {Form::json_lines, Form::line_protocol, Form::pairs}) {
     if (parser.parse(form, {reinterpret_cast<const char*>(data), size}) != nullptr) continue;

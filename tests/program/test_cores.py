@@ -179,7 +179,7 @@ def test_pushes_that_interrupt_saves_keep_the_episodes(core: str, frozen: bool, 
     cores.build(core, "interrupts")
     plain, _, _ = pushed_by_interrupts(core, pump, tmp_path, 0, frozen)
     assert sum(event["event"] == "open" for event in decoded(plain)) >= 3
-    for longest_pause in (100003, 300007):
+    for longest_pause in (200003, 600011):
         events, saves, inside = pushed_by_interrupts(core, pump, tmp_path, longest_pause, frozen)
         assert saves >= 3 and inside >= 500
         # Learning pauses during a save's writes, so only a frozen monitor's events are the same to the bit.

@@ -132,6 +132,7 @@ TEST_CASE("a gauge that began by rising, or that switches between its ends, stay
 TEST_CASE("a direction has no jump at either kind of end") {
   for (const float lowest : {0.F, -180.F}) {
     std::vector<float> readings;
+    readings.reserve(500);
     for (int i = 0; i < 500; ++i)
       readings.push_back(lowest + std::fmod(360.5F + 40 * std::sin(static_cast<float>(i) / 9), 360.F));
     Form form{};

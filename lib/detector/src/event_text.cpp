@@ -112,7 +112,7 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   const bool counts = form_of(named, cause).kind() == Form::Kind::counter;
   const std::string name =
       (counts ? "the rate of " : "") + printable(name_in(named.channels, cause.channel, "c"));
-  const std::string phrase = name + " " + symptom_phrase(named, cause);
+  std::string phrase = name + " " + symptom_phrase(named, cause);
   const double observed = figure_of(named, cause, cause.observed_offset);
   const double expected = figure_of(named, cause, cause.expected_offset);
   // A short event from a device has readings for its first cause only.
