@@ -53,10 +53,17 @@ def test_a_fault_is_paged_in_plain_words(tmp_path: Path, name: str, rows: int, f
     assert 1 <= len(causes) <= 4 and re.search(words, causes[0]), causes
 
 
-def test_a_job_that_did_not_run_is_paged_when_its_hour_ends(tmp_path: Path) -> None:
-    rows = machine("office", "--rows", 12_500, "--fault", "missed-job,at=40d").drop(columns="truth")
-    text = run("watch", save(tmp_path / "rows.csv", rows), *MONTHLY, "--format", "text").stdout
-    assert text.count("power was low over the hour from 02:00 at the weekend") == 1
+@pytest.mark.parametrize("fitted", [False, True])
+def test_a_job_that_did_not_run_is_paged_when_its_hour_ends(tmp_path: Path, fitted: bool) -> None:
+    times = pd.date_range("2026-01-05", periods=31 * 288, freq="5min")
+    runs = (times.hour == 2) & (times.minute < 25) & (times < "2026-02-04")
+    rows = pd.DataFrame({"time": times, "load": np.random.default_rng(3).normal(10, 1, len(times)) + 20 * runs})
+    model: list[object] = []
+    if fitted:
+        run("fit", save(tmp_path / "train.csv", rows[:28 * 288]), "-o", tmp_path / "m.twm")
+        rows, model = rows[28 * 288:], ["--model", tmp_path / "m.twm"]
+    text = run("watch", save(tmp_path / "rows.csv", rows), *MONTHLY, *model, "--format", "text").stdout
+    assert re.search(r"2026-02-04.03:.*ALARM.*\n +load was low over the hour from 02:00 on a working day", text)
 
 
 def daily_job(zone: str) -> pd.DataFrame:

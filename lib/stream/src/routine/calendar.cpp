@@ -11,6 +11,7 @@ namespace {
 
 /// An hour is known after this many days, and its mean and variance are those of about this many.
 constexpr std::uint32_t fewest_visits = 3;
+constexpr std::uint32_t most_visits = 127;
 constexpr std::uint32_t hour_memory = 8;
 constexpr std::uint32_t variance_memory = 16;
 /// An hour in which nothing has ever happened still gets this part of the other hours' variance.
@@ -31,7 +32,7 @@ std::size_t Calendar::hour_of(std::uint32_t time, bool knows_weekdays) {
 }
 
 float Calendar::spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const {
-  const auto visits = static_cast<float>(visits_[hour]);
+  const auto visits = static_cast<float>(visits_[hour].count);
   const std::size_t midnight = hour / 24 * 24;
   const float beside = lengthened(hours_[midnight + (hour + 1) % 24].*variance) +
                        lengthened(hours_[midnight + (hour + 23) % 24].*variance);
@@ -40,7 +41,7 @@ float Calendar::spread(std::size_t hour, std::uint16_t Hour::*variance, float of
 }
 
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
-  if (visits_[hour] < fewest_visits) return {};
+  if (visits_[hour].count < fewest_visits) return {};
   const Hour& known = hours_[hour];
   return {level - known.mean, std::max(spread(hour, &Hour::variance, mean_variance_), least_spread)};
 }
@@ -49,7 +50,7 @@ bool Calendar::expects(std::size_t hour, float level) const {
   const Hour& known = hours_[hour];
   const float offset = level - known.mean;
   // One weekend gives two visits.
-  return visits_[hour] >= 2 && 2 * (offset * offset + lengthened(known.variance)) < level * level;
+  return visits_[hour].count >= 2 && 2 * (offset * offset + lengthened(known.variance)) < level * level;
 }
 
 void Calendar::note(std::size_t hour, float level) {
@@ -60,22 +61,37 @@ void Calendar::note(std::size_t hour, float level) {
 }
 
 void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spread, bool healthy) {
-  Hour& known = hours_[hour];
-  std::uint8_t& visits = visits_[hour];
+  const Hour& known = hours_[hour];
+  Visits& visits = visits_[hour];
   const std::uint32_t noted = std::exchange(noted_, 0);
-  float offset = std::exchange(sum_, 0.F) * weight_in_mean(noted, UINT32_MAX);
-  float square = std::exchange(sum_of_squares_, 0.F) * weight_in_mean(noted, UINT32_MAX);
+  const bool clipped = std::exchange(clipped_, 0) != 0;
+  const float offset = std::exchange(sum_, 0.F) * weight_in_mean(noted, UINT32_MAX);
+  const float square = std::exchange(sum_of_squares_, 0.F) * weight_in_mean(noted, UINT32_MAX);
   const float daily_spread =
       std::max(spread(hour, &Hour::daily_variance, mean_daily_variance_), least_spread);
   // A part of an hour may have missed its job.
   const bool whole = std::exchange(answered_, 0) == 0 && noted != 0 && noted >= blocks - blocks / 8;
-  last_hour_ =
-      whole && visits >= fewest_visits ? Residual{offset, daily_spread, known.mean + offset} : Residual();
+  const bool judged = whole && visits.count >= fewest_visits && visits.censored == 0;
+  last_hour_ = judged ? Residual{offset, daily_spread, known.mean + offset} : Residual();
   // Elsewhere the hour's own blocks have shown all that its mean could.
   if (daily_spread > job_steadiness * std::sqrt(lengthened(known.variance))) last_hour_.offset = 0;
   if (noted == 0 || !healthy) return;
 
-  const auto learn = [&](std::uint16_t& variance, float value) {
+  if (visits.censored != 0 && !clipped) {
+    learn_afresh(hour, offset, square);
+  } else {
+    if (clipped && visits.count < fewest_visits) visits.censored = 1;
+    learn(hour, offset, square, daily_spread);
+  }
+  if (visits.count != most_visits) ++visits.count;
+  // It changes slowly, and takes a while.
+  if (visits.count <= fewest_visits || hour % 4 == 0) pool_variances();
+}
+
+void Calendar::learn(std::size_t hour, float offset, float square, float daily_spread) {
+  Hour& known = hours_[hour];
+  const std::uint32_t visits = visits_[hour].count;
+  const auto follow = [&](std::uint16_t& variance, float value) {
     variance = shortened(lengthened(variance) +
                          (value - lengthened(variance)) * weight_in_mean(visits, variance_memory));
   };
@@ -87,12 +103,19 @@ void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spre
     square = std::min(square, most * most);
     daily = limited(daily, most_deviations * daily_spread);
   }
-  learn(known.variance, square);
-  learn(known.daily_variance, daily * daily);
-  if (visits != UINT8_MAX) ++visits;
-  known.mean += offset * weight_in_mean(visits, hour_memory);
-  // It changes slowly, and takes a while.
-  if (visits <= fewest_visits || hour % 4 == 0) pool_variances();
+  follow(known.variance, square);
+  follow(known.daily_variance, daily * daily);
+  known.mean += offset * weight_in_mean(visits + 1, hour_memory);
+}
+
+// Otherwise the way from the clipped mean to the true one would pass for variation from day to day, for
+// weeks.
+void Calendar::learn_afresh(std::size_t hour, float offset, float square) {
+  Hour& known = hours_[hour];
+  known = {.mean = known.mean + offset,
+           .variance = shortened(std::max(square - offset * offset, lengthened(known.variance))),
+           .daily_variance = shortened(mean_daily_variance_)};
+  visits_[hour].censored = 0;
 }
 
 void Calendar::pool_variances() {
@@ -100,7 +123,7 @@ void Calendar::pool_variances() {
   float daily_total = 0;
   std::uint32_t count = 0;
   for (std::size_t hour = 0; hour < hours; ++hour) {
-    if (visits_[hour] < 2) continue;
+    if (visits_[hour].count < 2) continue;
     total += lengthened(hours_[hour].variance);
     daily_total += lengthened(hours_[hour].daily_variance);
     ++count;

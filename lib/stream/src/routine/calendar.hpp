@@ -24,6 +24,8 @@ class Calendar {
   [[nodiscard]] bool expects(std::size_t hour, float level) const;
   /// Notes a level of the hour under way. Nothing is expected differently until the hour ends.
   void note(std::size_t hour, float level);
+  /// Some level in it was clipped, as a job's are until it has come three times.
+  void note_clipping() { clipped_ = 1; }
   /// An hour has about `blocks` levels. Learns what was noted if it was `healthy`.
   void end_hour(std::size_t hour, std::uint32_t blocks, float least_spread, bool healthy);
   /// Something in the hour under way was paged, and is not to be again when the hour ends.
@@ -36,18 +38,25 @@ class Calendar {
     std::uint16_t variance;
     std::uint16_t daily_variance;  ///< Of its mean from day to day.
   };
+  struct Visits {
+    std::uint8_t count : 7;
+    std::uint8_t censored : 1;  ///< The hour's mean rests on clipped levels.
+  };
+  void learn(std::size_t hour, float offset, float square, float daily_spread);
+  void learn_afresh(std::size_t hour, float offset, float square);
   [[nodiscard]] float spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const;
   void pool_variances();
 
   std::array<Hour, hours> hours_;
-  std::array<std::uint8_t, hours> visits_;
+  std::array<Visits, hours> visits_;
   float mean_variance_;  ///< Of all hours.
   float mean_daily_variance_;
   Residual last_hour_;
   float sum_;
   float sum_of_squares_;
   std::uint16_t noted_;
-  std::uint16_t answered_;
+  std::uint8_t answered_;
+  std::uint8_t clipped_;
 };
 
 }  // namespace tailwatch

@@ -105,7 +105,9 @@ Block Contexts::compare(std::size_t c, bool learning, const Circumstances& in) {
     block.last_hour = channel.calendar.last_hour();
     if (in.answered || routines_[c].is_in_alarm()) channel.calendar.note_answer();
     block.expected = channel.calendar.expects(*hour, block.level);
-    channel.calendar.note(*hour, features.clipped(block.level));
+    const float clipped = features.clipped(block.level);
+    channel.calendar.note(*hour, clipped);
+    if (clipped != block.level) channel.calendar.note_clipping();
   }
   if (ModeTable& table = channel.by_switch; can_use(table, c)) {
     const float value = baselines_[c] + block.level;
