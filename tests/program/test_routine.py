@@ -117,3 +117,9 @@ def test_firmware_with_no_clock_keeps_the_desktops_routine(tmp_path: Path, core:
     assert desktop[1000:1500].any() and not desktop[:1000].any()
     device = replay(core, rows[17_000:].to_numpy(), tmp_path / "m.twm", PUSH).rows["phase"] == ALARM
     assert list(device) == list(desktop)
+
+
+def test_chance_alarms_excuse_no_fault_of_their_size(tmp_path: Path) -> None:
+    rows = np.random.default_rng(4).normal(size=(400_000, 1))
+    events = json_lines("watch", save(tmp_path / "rows.csv", rows), "--false-alarm-rate", 1e-4)
+    assert 15 <= sum(event["event"] == "open" and event["row"] > 100_000 for event in events) <= 60

@@ -26,6 +26,8 @@ constexpr std::uint32_t overdue_ratio = 3;
 constexpr float routine_returns = 2.5F;
 constexpr float return_memory = 32768;
 constexpr float routine_ratio = 1.25F;
+/// Normal noise does not reach this many times its scale.
+constexpr float chance_scales = 8;
 /// A change that was shorter than this counts only as a severe disturbance.
 constexpr std::uint32_t shortest_return = 96;
 
@@ -57,6 +59,15 @@ float Triage::distance(std::size_t c, float value) const {
   return std::abs(value - standing_.healthy_value(c));
 }
 
+bool Triage::recurs(std::size_t c) {
+  if (routine_ == nullptr) return false;
+  const float offset = in_.values[c] - standing_.healthy_value(c);
+  // Chance alarms are no part of a routine: they would excuse every fault of their size.
+  const bool chance =
+      disturbance_.state().severe == 0 && std::abs(offset) < chance_scales * standing_.healthy_scale(c);
+  return !chance && routine_->recurs(c, offset);
+}
+
 bool Triage::is_calm() const {
   return disturbance_.state().calm >= std::max<std::uint32_t>(calm_samples, episodes_.off_delay());
 }
@@ -80,9 +91,8 @@ bool Triage::is_news(std::size_t c, Symptom symptom, float rarity, std::uint64_t
     disturbance.handling = Handling::acknowledged;
     return false;
   }
-  const bool recurs = routine_ != nullptr && symptom != Symptom::stuck &&
-                      routine_->recurs(c, in_.values[c] - standing_.healthy_value(c));
-  if (may_be_routine && (recurs || (is_routine(c) && from_health < routine_ratio * paged(c))) &&
+  const bool familiar = symptom != Symptom::stuck && recurs(c);
+  if (may_be_routine && (familiar || (is_routine(c) && from_health < routine_ratio * paged(c))) &&
       standing_.references[c].reason != Standing::Reason::fault) {
     disturbance.handling = Handling::routine;
     // So that it is remembered as having been told.
@@ -198,7 +208,7 @@ std::optional<Cause> Triage::find_overdue() {
 }
 
 void Triage::note(std::size_t c) {
-  if (routine_ != nullptr) routine_->recurs(c, in_.values[c] - standing_.healthy_value(c));
+  recurs(c);
   paged(c) = std::max({paged(c), distance(c, in_.values[c]), standing_.healthy_spread(c)});
 }
 

@@ -79,6 +79,8 @@ class Triage {
 
   [[nodiscard]] float distance(std::size_t c, float value) const;
   [[nodiscard]] bool is_calm() const;
+  /// Notes how far a channel is from health, and says whether it has gone as far three times before.
+  bool recurs(std::size_t c);
   [[nodiscard]] bool is_routine(std::size_t c) const;
 
   State* state_;

@@ -280,9 +280,13 @@ float Standing::healthy_value(std::size_t c) const {
   return is_worn(c) ? wear[c].reference : expectation_.baselines.baseline(c);
 }
 
+float Standing::healthy_scale(std::size_t c) const {
+  return references.held(c) ? references[c].former_scale : expectation_.baselines[c].scale;
+}
+
 float Standing::healthy_spread(std::size_t c) const {
-  const float scale = references.held(c) ? references[c].former_scale : expectation_.baselines[c].scale;
-  return scale * expand(level_gate(features_.signals(), c, front_end_.values()[c] - healthy_value(c)));
+  return healthy_scale(c) *
+         expand(level_gate(features_.signals(), c, front_end_.values()[c] - healthy_value(c)));
 }
 
 bool Standing::explains(std::size_t c, Symptom symptom) const {

@@ -78,6 +78,8 @@ class Standing {
   [[nodiscard]] float healthy_value(std::size_t c) const;
   /// The distance from there that a healthy channel seldom passes, on the side of the latest value.
   [[nodiscard]] float healthy_spread(std::size_t c) const;
+  /// Its unit of level while it was healthy.
+  [[nodiscard]] float healthy_scale(std::size_t c) const;
   /// Whether a channel's `symptom` is only its way back to health, or a rest such as it often takes.
   [[nodiscard]] bool explains(std::size_t c, Symptom symptom) const;
   /// For a channel that has a sensor fault.
