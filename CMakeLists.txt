@@ -1,4 +1,9 @@
-cmake_minimum_required(VERSION 3.22)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 4.4)
+else()
+  # A firmware project brings the CMake of its chip's SDK.
+  cmake_minimum_required(VERSION 3.22...4.4)
+endif()
 project(tailwatch VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Flags extreme events across several sensors at once, in fixed memory")
 

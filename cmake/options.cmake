@@ -2,6 +2,29 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/arithmetic.cmake)
 
+# The desktop's code is C++23 and C23. The device library keeps to C++20, and its C header to C99, because chips'
+# SDKs bring older compilers; the cross builds hold it to that.
+if(TAILWATCH_TOOLS)
+  set(oldest_GNU 16)
+  set(oldest_Clang 22)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+    message(FATAL_ERROR "The tailwatch program needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, and "
+      "${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}. Name another in CC and CXX, and delete "
+      "${PROJECT_BINARY_DIR}.")
+  endif()
+  set(CMAKE_C_STANDARD 23)
+  set(CMAKE_CXX_STANDARD 23)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # Clang would take the C++ library of the system's GCC, which may be older than the one on the PATH.
+    execute_process(COMMAND g++ -print-file-name= OUTPUT_VARIABLE gcc_folder OUTPUT_STRIP_TRAILING_WHITESPACE
+      COMMAND_ERROR_IS_FATAL ANY)
+    add_compile_options(--gcc-install-dir=${gcc_folder})
+    add_link_options(--gcc-install-dir=${gcc_folder})
+  endif()
+endif()
+# There are no modules, and a search for them would turn unity builds off.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_EXTENSIONS OFF)

@@ -25,9 +25,10 @@ static inline bool port_storage_write(void* context, uint32_t address, const voi
 }
 
 /// Initialises a `tailwatch_flash` for a monitor that works in so many bytes.
-#define PORT_STORAGE(memory)                                                                              \
-  {                                                                                                       \
-    .slot_size = TAILWATCH_SLOT_SIZE(memory, PORT_FLASH_ERASE_SIZE), .erase_size = PORT_FLASH_ERASE_SIZE, \
-    .write_size = PORT_FLASH_WRITE_SIZE, .read = port_storage_read, .erase = port_storage_erase,          \
-    .write = port_storage_write                                                                           \
-  }
+#define PORT_STORAGE(memory)                                        \
+  {.slot_size = TAILWATCH_SLOT_SIZE(memory, PORT_FLASH_ERASE_SIZE), \
+   .erase_size = PORT_FLASH_ERASE_SIZE,                             \
+   .write_size = PORT_FLASH_WRITE_SIZE,                             \
+   .read = port_storage_read,                                       \
+   .erase = port_storage_erase,                                     \
+   .write = port_storage_write}

@@ -48,10 +48,7 @@ TEST_CASE("faults that leave every level ordinary are caught, and named for what
     std::function<void(Watched&, Sample&)> damage;
   };
   const std::vector<Fault> faults{
-      {Symptom::relation, 0,
-       [](Watched&, Sample& x) {
-         x = {1.2F, -1.2F, x[2], x[3]};
-       }},
+      {Symptom::relation, 0, [](Watched&, Sample& x) { x = {1.2F, -1.2F, x[2], x[3]}; }},
       {Symptom::shift, 2, [](Watched&, Sample& x) { x[2] = 0.5F * x[2] + 2.2F; }},
       {Symptom::noise, 2,
        [](Watched& w, Sample& x) { x[2] = (w.monitor.rows() % 2 == 0 ? 2.2F : -2.2F) + 0.1F * x[2]; }},

@@ -46,14 +46,14 @@ def export_headers(folder: Path) -> None:
 
 
 def firmware_flags(source: Path, exported: Path) -> list[str]:
-    flags = ["-std=c11" if source.suffix == ".c" else "-std=c++20", "-isystem", str(exported)]
+    flags = ["-std=c23" if source.suffix == ".c" else "-std=c++20", "-isystem", str(exported)]
     flags += [f"-I{ROOT / folder}" for folder in DEVICE_INCLUDES]
     return flags + list(CORTEX_M_FLAGS if source.parent.name in ("cortex-m", "armv6m") else ())
 
 
 def passes(unit: Path, arguments: list[str]) -> bool:
     began = time.monotonic()
-    done = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
+    done = subprocess.run(["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}",
                            "--extra-arg=-Wreserved-identifier", unit, *arguments], capture_output=True, text=True)
     findings = done.stdout + done.stderr if done.returncode != 0 else ""
     print(f"{unit.relative_to(ROOT)}: {time.monotonic() - began:.0f} s\n{findings}", end="", flush=True)
@@ -67,8 +67,10 @@ def main(words: list[str]) -> int:
     tracked = tracked_sources()
     units = {Path(entry["file"]) for entry in json.loads((BUILD / "compile_commands.json").read_text())}
     held = {unit: sources_in(unit) & tracked for unit in units}
+    gcc_folder = subprocess.check_output(["g++", "-print-file-name="], text=True).strip()
+    as_built = ["-p", str(BUILD), f"--extra-arg=--gcc-install-dir={gcc_folder}"]
     # The largest go first, so that no core is left with one at the end.
-    jobs = {unit: ["-p", str(BUILD)] for unit in sorted(units, key=lambda unit: (-len(held[unit]), unit))
+    jobs = {unit: as_built for unit in sorted(units, key=lambda unit: (-len(held[unit]), unit))
             if held[unit] and chosen(unit)}
     firmware = sorted(filter(chosen, tracked.difference(*held.values(), {NEEDS_PEERS})))
     with tempfile.TemporaryDirectory() as exported, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -29,8 +29,7 @@ constexpr std::array<TimeUnit, 8> time_units{{{365.25 * 86400, "y", "year"},
 
 std::string printable(std::string_view text) {
   std::string safe(text);
-  std::ranges::replace_if(
-      safe, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, '?');
+  std::ranges::replace_if(safe, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, '?');
   return safe;
 }
 

@@ -26,7 +26,7 @@ FileLock::FileLock(const std::filesystem::path& path) {
           " is in use by another tailwatch process; stop that one, or give this one its own state");
     }
     // The last holder may have removed the marker between the two calls above.
-    struct stat held {};
+    struct stat held{};
     if (::fstat(file.get(), &held) != 0) fail_system("lock", path);
     if (held.st_nlink > 0 || marker_.empty()) descriptor_ = file.release();
   }

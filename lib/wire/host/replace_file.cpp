@@ -46,7 +46,7 @@ class HeldSignals {
 }  // namespace
 
 void replace_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     // A pipe or a device is written to, never replaced.

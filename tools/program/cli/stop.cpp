@@ -13,7 +13,7 @@ namespace {
 std::atomic<bool> stopping{false};
 
 void handle_once(int signal, void (*handler)(int)) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(signal, &action, nullptr);
@@ -21,7 +21,7 @@ void handle_once(int signal, void (*handler)(int)) {
 
 /// As `nohup` leaves SIGHUP.
 bool is_ignored(int signal) {
-  struct sigaction action {};
+  struct sigaction action{};
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 

@@ -38,7 +38,7 @@ class InputFile {
       : name(path == "-" ? "standard input" : path),
         before_wait_(std::move(before_wait)),
         number_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
-    struct stat status {};
+    struct stat status{};
     if (number_ < 0 || fstat(number_, &status) != 0) fail();
     is_file = S_ISREG(status.st_mode);
     size_ = status.st_size;

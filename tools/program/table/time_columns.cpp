@@ -35,9 +35,8 @@ bool mostly(const ColumnSample& column, Test test) {
 double middle_number(const ColumnSample& column) { return column.numbers[column.numbers.size() / 2]; }
 
 bool names_date(std::string_view name) {
-  return std::ranges::any_of(words_of(name), [](const std::string& word) {
-    return is_one_of(word, {"date", "datum", "datetime"});
-  });
+  return std::ranges::any_of(
+      words_of(name), [](const std::string& word) { return is_one_of(word, {"date", "datum", "datetime"}); });
 }
 
 /// Digits run together: 20240305143000, or 20240305 under a name that says date.
@@ -202,7 +201,7 @@ std::string_view TimeColumns::text(const Record& record, std::string& joined) co
 
 Time TimeColumns::read(std::string_view text) const {
   Time time = !format.empty() ? parse_formatted_time(text, format)
-              : unit == 0     ? parse_time(text, order)
+              : unit == 0 ? parse_time(text, order)
                           : counted_time(trim(text.substr(0, text.size() - unit_after_number(text).size())),
                                          unit, counted);
   if (origin != 0 && time) {

@@ -13,7 +13,7 @@ namespace {
 
 using Saving = std::function<void(Shape&)>;
 
-Saving at_most(std::uint8_t Shape::*size, std::uint8_t most) {
+Saving at_most(std::uint8_t Shape::* size, std::uint8_t most) {
   return [=](Shape& shape) { shape.*size = std::min(shape.*size, most); };
 }
 
@@ -45,7 +45,7 @@ std::vector<std::string> differences(const Shape& wanted, const Shape& got) {
     if (has(wanted.features, one.id) && !has(got.features, one.id))
       words.push_back(fmt::format("the {} {}", one.name, one.id < FeatureId::counters ? "feature" : "stage"));
   }
-  const auto fewer = [&](std::uint8_t Shape::*size, const char* what) {
+  const auto fewer = [&](std::uint8_t Shape::* size, const char* what) {
     if (got.*size < wanted.*size)
       words.push_back(fmt::format("{} of {} {}", wanted.*size - got.*size, wanted.*size, what));
   };

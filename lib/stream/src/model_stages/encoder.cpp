@@ -25,8 +25,7 @@ void run_network(const float* parameters, std::size_t inputs, Input input, std::
                  std::span<float> outputs) {
   std::array<float, Encoder::max_width> hidden;
   parameters = run_layer(parameters, inputs, input, {hidden.data(), width});
-  run_layer(
-      parameters, width, [&](std::size_t i) { return std::max(hidden[i], 0.0F); }, outputs);
+  run_layer(parameters, width, [&](std::size_t i) { return std::max(hidden[i], 0.0F); }, outputs);
 }
 
 constexpr std::size_t network_floats(std::size_t inputs, std::size_t width, std::size_t outputs) {

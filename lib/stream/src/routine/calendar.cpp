@@ -31,7 +31,7 @@ std::size_t Calendar::hour_of(std::uint32_t time, bool knows_weekdays) {
   return time / 3600 % 24 + (weekend ? 24 : 0);
 }
 
-float Calendar::spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const {
+float Calendar::spread(std::size_t hour, std::uint16_t Hour::* variance, float of_all) const {
   const auto visits = static_cast<float>(visits_[hour].count);
   const std::size_t midnight = hour / 24 * 24;
   const float beside = lengthened(hours_[midnight + (hour + 1) % 24].*variance) +

@@ -44,7 +44,7 @@ class Calendar {
   };
   void learn(std::size_t hour, float offset, float square, float daily_spread);
   void learn_afresh(std::size_t hour, float offset, float square);
-  [[nodiscard]] float spread(std::size_t hour, std::uint16_t Hour::*variance, float of_all) const;
+  [[nodiscard]] float spread(std::size_t hour, std::uint16_t Hour::* variance, float of_all) const;
   void pool_variances();
 
   std::array<Hour, hours> hours_;

@@ -51,7 +51,7 @@ struct Block {
   bool may_wander = false;  ///< The user has said that no slow change of its level is a fault.
 
   /// For a series that `is_residual`.
-  static constexpr Residual Block::*member(Series series) {
+  static constexpr Residual Block::* member(Series series) {
     if (series == Series::last_hour) return &Block::last_hour;
     return series == Series::hour ? &Block::hour : series == Series::mode ? &Block::mode : &Block::relation;
   }
