@@ -7,6 +7,8 @@ add_compile_definitions(TAILWATCH_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 add_library(tailwatch_test_main STATIC support/main.cpp)
 tailwatch_options(tailwatch_test_main)
 target_compile_definitions(tailwatch_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Under Clang, doctest includes <ciso646>, whose #warning says that C++20 has removed it.
+target_compile_options(tailwatch_test_main PUBLIC -Wno-cpp)
 target_link_libraries(tailwatch_test_main PUBLIC doctest::doctest)
 
 add_custom_target(doctests)

@@ -35,6 +35,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       if (row->time && (!reader.has_time() || to_string(row->time).empty())) std::abort();
     }
   } catch (const DataError&) {
+    // Ignored: a refusal is a right answer.
   }
   return 0;
 }

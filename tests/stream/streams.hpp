@@ -61,7 +61,7 @@ struct Watched {
 
   /// `damage(sample, i)` may change the i-th of the samples.
   template <class Damage>
-  void run(int count, Damage damage) {
+  void run(int count, Damage&& damage) {
     for (int i = 0; i < count; ++i) {
       std::vector<float> sample = plant.next();
       damage(sample, i);

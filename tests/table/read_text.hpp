@@ -45,7 +45,7 @@ inline std::string read_text(std::string_view text, Options options = {}) try {
 template <class Value, class Given>
 Options with(Value Options::* option, Given value) {
   Options options;
-  options.*option = value;
+  options.*option = std::move(value);
   return options;
 }
 

@@ -50,7 +50,10 @@ struct FakeFlash final : Storage {
     busy_polls = slowness;
     return power > 0;
   }
-  bool busy() override { return busy_polls > 0 && --busy_polls > 0; }
+  bool busy() override {
+    if (busy_polls > 0) --busy_polls;
+    return busy_polls > 0;
+  }
   bool powered() { return --power >= 0; }
 
   Bytes cells;

@@ -46,7 +46,7 @@ def export_headers(folder: Path) -> None:
 
 
 def firmware_flags(source: Path, exported: Path) -> list[str]:
-    flags = ["-std=c23" if source.suffix == ".c" else "-std=c++20", "-isystem", str(exported)]
+    flags = ["-std=c17" if source.suffix == ".c" else "-std=c++20", "-isystem", str(exported)]
     flags += [f"-I{ROOT / folder}" for folder in DEVICE_INCLUDES]
     return flags + list(CORTEX_M_FLAGS if source.parent.name in ("cortex-m", "armv6m") else ())
 

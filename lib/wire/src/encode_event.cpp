@@ -41,7 +41,9 @@ bool shorten(tailwatch_wire_ShortEvent& message) {
     message.has_observed = message.has_expected = false;
     return true;
   }
-  return message.causes_count > 1 && --message.causes_count > 0;
+  if (message.causes_count <= 1) return false;
+  --message.causes_count;
+  return true;
 }
 
 }  // namespace

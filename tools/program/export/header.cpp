@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "tailwatch/pipeline.hpp"
@@ -146,8 +147,7 @@ std::string header(const wire::ModelFile& model, const std::string& prefix, cons
     c_stages += fmt::format("  tailwatch_enable_{}(monitor);\n", word);
     cpp_stages += fmt::format(", tailwatch::{}_code", word);
   }
-  std::vector<std::size_t> sizes;
-  for (const wire::Bytes& part : model.parts) sizes.push_back(part.size());
+  const auto sizes = model.parts | std::views::transform(std::ranges::size) | std::ranges::to<std::vector>();
   const auto& [channels, features, knots, reservoir, history] = model.shape;
   const auto [feature_code, feature_count] = feature_list(channels != 0 ? features : FeatureSet::levels);
 

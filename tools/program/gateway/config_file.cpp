@@ -46,11 +46,11 @@ void assign(const toml::node& node, Target& target) {
     for (const toml::node& item : *node.as_array()) target.push_back(text_in(item));
   } else if constexpr (std::is_same_v<Target, double> || std::is_same_v<Target, std::optional<double>>) {
     if (!node.is_number() || !node.value<double>()) expected("a number");
-    target = *node.value<double>();
+    target = node.value_or(0.0);
   } else {
     if (!node.is_integer() || *node.value<std::int64_t>() < 0)
       expected("a whole number that is not negative");
-    target = *node.value<std::uint64_t>();
+    target = node.value_or(std::uint64_t{0});
   }
 }
 

@@ -115,7 +115,7 @@ void StateFolder::hold_reserve() const {
     for (std::uint64_t bytes = reserve_step; bytes <= reserve_bytes; bytes += reserve_step)
       file.allocate(bytes);
   } catch (const std::system_error&) {
-    // The next write that needs the space reports its lack.
+    // Ignored: the next write that needs the space reports its lack.
   }
 }
 

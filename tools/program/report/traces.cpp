@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "report/sections.hpp"
 
@@ -29,8 +30,8 @@ std::vector<std::uint32_t> bucket_starts(const Run& run) {
   for (std::size_t row = 0; row < run.rows(); row += stride) starts[row] = true;
   starts.back() = true;
 
-  std::vector<const Episode*> rarest;
-  for (const Episode& episode : run.episodes) rarest.push_back(&episode);
+  auto rarest = run.episodes | std::views::transform([](const Episode& episode) { return &episode; }) |
+                std::ranges::to<std::vector>();
   std::ranges::stable_sort(rarest, std::greater(), &Episode::rarity);
   const std::size_t share = std::max<std::size_t>(budget / 2 / std::max<std::size_t>(rarest.size(), 1), 60);
   rarest.resize(std::min(rarest.size(), budget / 2 / share));

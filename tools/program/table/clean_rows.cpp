@@ -75,7 +75,8 @@ const char* CleanRows::read_other(const char* at, const char* end, std::string_v
       has_content = true;
     } else {
       std::string_view text;
-      if ((at = read_other(at, end, text)) == nullptr) return nullptr;
+      at = read_other(at, end, text);
+      if (at == nullptr) return nullptr;
       if (action->step == Step::time) time_parts_[action->slot] = trim(text);
       if (action->step == Step::text) {
         text = texts_[action->slot] = trim(text);
@@ -92,9 +93,11 @@ const char* CleanRows::read_other(const char* at, const char* end, std::string_v
   }
   if (plan_.time.places.size() == 2) {
     joined_.assign(time_parts_[0]).append(1, ' ').append(time_parts_[1]);
-    if (!(time = plan_.time.read(trim(joined_)))) return nullptr;
+    time = plan_.time.read(trim(joined_));
+    if (!time) return nullptr;
   } else if (!time_parts_[0].empty() || (!time && !plan_.time.places.empty())) {
-    if (!(time = plan_.time.read(time_parts_[0]))) return nullptr;
+    time = plan_.time.read(time_parts_[0]);
+    if (!time) return nullptr;
   }
   while (*at == separator || *at == ' ' || *at == '\r') ++at;
   return *at == '\n' && (has_content || time) ? at + 1 : nullptr;

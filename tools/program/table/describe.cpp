@@ -26,7 +26,8 @@ class Steps {
   [[nodiscard]] double median() const {
     std::uint64_t seen = 0;
     for (const auto& [key, bin] : bins_) {
-      if (2 * (seen += bin.count) >= count_) return bin.mean;
+      seen += bin.count;
+      if (2 * seen >= count_) return bin.mean;
     }
     return 0;
   }

@@ -38,7 +38,8 @@ bool NamedRecords::read_shaped(Record& record, bool convert) {
 void NamedRecords::learn_shape(std::string_view line, const Record& record) {
   constexpr std::size_t most_shapes = 8;
   // Where hardly two lines are alike, learning each would only cost time.
-  if (++parsed_ > 4 * most_shapes && parsed_ % 64 != 0) return;
+  ++parsed_;
+  if (parsed_ > 4 * most_shapes && parsed_ % 64 != 0) return;
   std::optional<LineShape> shape = LineShape::learn(form(), line, field_places_, record);
   if (!shape) return;
   last_shape_ = shapes_learnt_++ % most_shapes;

@@ -1,6 +1,7 @@
 #include "table/notation.hpp"
 
 #include <array>
+#include <ranges>
 
 #include "table/number.hpp"
 #include "table/text.hpp"
@@ -148,8 +149,8 @@ void MarkEvidence::add(std::string_view text) {
 char MarkEvidence::doubtful_mark() const { return doubtful.empty() ? '\0' : doubtful[doubtful.size() - 4]; }
 
 double MarkEvidence::doubtful_up_to() const {
-  std::vector<double> sizes;
-  for (const double number : clear_) sizes.push_back(std::abs(number));
+  auto sizes = clear_ | std::views::transform([](double number) { return std::abs(number); }) |
+               std::ranges::to<std::vector>();
   if (sizes.empty() || three_decimals_) return 0;
   const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
   std::ranges::nth_element(sizes, middle);

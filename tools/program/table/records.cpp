@@ -82,7 +82,8 @@ void refuse_columns_in_one_object(const FirstRows& rows, const std::string& name
   if (parser.parse(Form::json_lines, trim(*std::ranges::find_if(rows.texts, filled))) != nullptr) return;
   const auto is_item = [](const Field& field) {
     for (std::size_t dot = 0; (dot = field.name.find('.', dot)) != field.name.npos;) {
-      if (++dot < field.name.size() && is_digit(field.name[dot])) return true;
+      ++dot;
+      if (dot < field.name.size() && is_digit(field.name[dot])) return true;
     }
     return false;
   };

@@ -236,7 +236,8 @@ TimeColumns find_time(Records& records, const Sample& sample, const std::vector<
       const int score = free[i] ? time_score(records.columns()[i], sample.columns[i], i == 0, options) : 0;
       if (score > best) chosen = i, best = score;
     }
-    if (best < 15 && !(time.places = calendar_columns(records, free)).empty()) {
+    if (best < 15) time.places = calendar_columns(records, free);
+    if (best < 15 && !time.places.empty()) {
       time.order = DateOrder::year_first;
       return time;
     }

@@ -27,7 +27,11 @@ class TimeScanner {
   [[nodiscard]] const char* position() const { return at_; }
   [[nodiscard]] bool done() const { return at_ == last_; }
   [[nodiscard]] char peek(std::ptrdiff_t ahead = 0) const { return last_ - at_ > ahead ? at_[ahead] : '\0'; }
-  bool take(char c) { return !done() && *at_ == c && (++at_, true); }
+  bool take(char c) {
+    if (done() || *at_ != c) return false;
+    ++at_;
+    return true;
+  }
   template <char... Any>
   void skip() {
     while (!done() && ((*at_ == Any) || ...)) ++at_;

@@ -1,6 +1,7 @@
 #include "faults.hpp"
 
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace tailwatch::fit {
@@ -38,9 +39,9 @@ std::vector<Stretch> find_faults(Replay& replay, Eigen::Index rows) {
   // Averaged features notice a fault some rows after it begins, and remember it for some more.
   const Eigen::Index margin = replay.shape().is_series() ? 24 : 0;
   const std::vector<float> limits = gross_limits(replay, rows);
-  std::vector<Trainer::FeatureView> features;
-  for (std::size_t place = 0; place < replay.feature_count(); ++place)
-    features.push_back(replay.feature(place));
+  const auto features = std::views::iota(0UZ, replay.feature_count()) |
+                        std::views::transform([&](std::size_t place) { return replay.feature(place); }) |
+                        std::ranges::to<std::vector>();
 
   // A lone row may be a heavy tail's own, and the sketches shrug off a few, so it must be much farther out.
   constexpr int rows_of_a_fault = 4;

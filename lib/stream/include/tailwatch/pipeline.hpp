@@ -69,6 +69,7 @@ class Pipeline : public Monitor {
   /// The memory that `load` needs for this model, with the stages that are enabled. The same on every core.
   [[nodiscard]] std::size_t memory_for(const Model& model) const;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): a virtual call would link every stage.
   /// Begins from a model, and opens its stages. It must name the same channels, in the same order, as any
   /// model before it. If it is refused, everything goes on as it was.
   Status load(const Model& model);
@@ -76,6 +77,7 @@ class Pipeline : public Monitor {
   Status load_exported(const Model& model, const Resolver& resolver);
   /// Begins with no model.
   Status start(const Shape& shape, const Resolver& resolver = Resolver::everything);
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   [[nodiscard]] std::size_t channels() const { return channels_; }
   [[nodiscard]] OpenStages stages() const { return {config_.labeller, config_.scorer, regression_}; }

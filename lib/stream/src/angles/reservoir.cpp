@@ -1,6 +1,7 @@
 #include "angles/reservoir.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/simd.hpp"
 
@@ -13,6 +14,8 @@ constexpr std::uint32_t rows_per_entry = 1024;
 /// A tenth of healthy extremes lie outside the MV-set, so fewer than this many could be chance.
 constexpr std::size_t fewest_stale = 12;
 constexpr float radius_unit = 256;
+/// A direction is familiar once this many separate extremes have had it.
+constexpr std::size_t familiar_count = 3;
 
 }  // namespace
 
@@ -32,6 +35,22 @@ void Reservoir::find_least() {
   const Entry& least = *std::ranges::min_element(entries(), {}, &Entry::radius);
   state_->least = static_cast<std::uint8_t>(&least - entries_);
   state_->threshold = static_cast<float>(least.radius) * (1 / radius_unit);
+}
+
+void Reservoir::score_angle(std::span<const float> evidence, Assessment& assessment) const {
+  const float unit = assessment.strongest * (1.F / 255);
+  // The most evidence that an entry has in common with the sample, then the second most, and so on.
+  std::array<float, familiar_count> most{};
+  for (std::size_t entry = 0; entry < capacity_; ++entry) {
+    if (entries_[entry].radius == 0) continue;
+    float shared = 0;
+    for (std::size_t c = 0; c < channels_; ++c)
+      shared += std::min(evidence[c], unit * static_cast<float>(angle(entry)[c]));
+    for (float& kept : most) {
+      if (shared > kept) std::swap(shared, kept);
+    }
+  }
+  assessment.score -= std::max(most.back() - assessment.strongest, 0.F);
 }
 
 void Reservoir::offer(std::uint32_t row, const Assessment& assessment, std::span<const float> evidence) {

@@ -79,10 +79,12 @@ Assessment Core::assess(std::span<const Exceedance> exceedances, bool exact) {
   Assessment assessment = evidence.assess(exceedances, alarm.disturbance.length() != 0);
   // One channel's evidence is its score in any direction, so only the reservoir would ask for its cell.
   const bool angle_matters =
-      (assessment.total > assessment.strongest && (exact || assessment.score > calibration.gate())) ||
-      reservoir.reaches(assessment.log_radius);
-  if (angle_matters && !config_.mv_set.empty())
+      assessment.total > assessment.strongest && (exact || assessment.score > calibration.gate());
+  if (config_.mv_set.empty()) {
+    if (angle_matters && config_.model.id == 0) reservoir.score_angle(evidence.by_channel(), assessment);
+  } else if (angle_matters || reservoir.reaches(assessment.log_radius)) {
     config_.resolver.score_angle(config_.mv_set, evidence.by_channel(), assessment);
+  }
 
   if (config_.scorer != nullptr) {
     const float published = limited(config_.scorer->score(front_end.sample()), 1e6F);

@@ -81,7 +81,8 @@ bool Calibration::lingers(float score, std::uint32_t row, std::uint32_t age) {
   if (!(score > state.gate)) return false;
   if (static_cast<std::uint16_t>(row - state.streak_row) > streak_rows) state.streak = 0;
   state.streak_row = static_cast<std::uint16_t>(row);
-  return state.streak != UINT8_MAX && ++state.streak > longest_streak && age >= steady_gate_age;
+  if (state.streak == UINT8_MAX) return false;
+  return ++state.streak > longest_streak && age >= steady_gate_age;
 }
 
 void Calibration::count(float score, std::uint32_t weight) {
