@@ -195,6 +195,24 @@ TEST_CASE("the reservoir holds the k largest radii of separate excursions, as a 
   CHECK(std::ranges::is_permutation(kept, radii));
 }
 
+TEST_CASE("channels that were extreme together three times count once, and any others in full") {
+  Bench bench({3});
+  Reservoir reservoir(bench.memory);
+  const auto score = [&](const std::array<float, 3>& evidence) {
+    Assessment assessment{.strongest = std::ranges::max(evidence)};
+    assessment.score = evidence[0] + evidence[1] + evidence[2];
+    score_learnt_angle(reservoir, evidence, assessment);
+    return assessment.score;
+  };
+  for (const std::uint32_t row : {100U, 200U, 300U}) {
+    CHECK(score({8, 6, 0}) == 14);
+    reservoir.offer(row, {.log_radius = 12, .strongest = 4}, std::array{4.F, 4.F, 0.F});
+  }
+  CHECK(score({8, 6, 0}) == Approx(8));
+  CHECK(score({8, 6, 3}) == Approx(11));
+  CHECK(score({8, 0, 6}) == Approx(14));
+}
+
 TEST_CASE("the calibration gives exponential scores their exact rarity, also past those that it has seen") {
   Bench bench({1});
   Calibration calibration(bench.memory);

@@ -47,6 +47,8 @@ struct Resolver {
   static const Resolver levels;
 };
 
+class Reservoir;
+
 /// What a monitor was given, as opposed to what it has learnt.
 struct Config {
   std::span<std::byte> memory;
@@ -56,6 +58,8 @@ struct Config {
   Model model{};  ///< With no model, only a shape.
   MvSet mv_set{};
   Resolver resolver{};
+  /// Set by `start`, so that an image that only loads models does not link it.
+  void (*score_learnt_angle)(const Reservoir&, std::span<const float>, Assessment&) = nullptr;
 };
 
 class Core;

@@ -37,22 +37,6 @@ void Reservoir::find_least() {
   state_->threshold = static_cast<float>(least.radius) * (1 / radius_unit);
 }
 
-void Reservoir::score_angle(std::span<const float> evidence, Assessment& assessment) const {
-  const float unit = assessment.strongest * (1.F / 255);
-  // The most evidence that an entry has in common with the sample, then the second most, and so on.
-  std::array<float, familiar_count> most{};
-  for (std::size_t entry = 0; entry < capacity_; ++entry) {
-    if (entries_[entry].radius == 0) continue;
-    float shared = 0;
-    for (std::size_t c = 0; c < channels_; ++c)
-      shared += std::min(evidence[c], unit * static_cast<float>(angle(entry)[c]));
-    for (float& kept : most) {
-      if (shared > kept) std::swap(shared, kept);
-    }
-  }
-  assessment.score -= std::max(most.back() - assessment.strongest, 0.F);
-}
-
 void Reservoir::offer(std::uint32_t row, const Assessment& assessment, std::span<const float> evidence) {
   if (row - entries_[state_->latest].row >= excursion_rows) state_->latest = state_->least;
   Entry& entry = entries_[state_->latest];
@@ -97,6 +81,24 @@ void Reservoir::merge(const Reservoir& other, std::uint32_t row, ChannelOrder or
 void Reservoir::prepare_start(std::uint32_t row) {
   for (Entry& entry : entries()) entry = {entry.row - row, entry.radius, 0};
   state_->stale = 0;
+}
+
+void score_learnt_angle(const Reservoir& reservoir, std::span<const float> evidence, Assessment& assessment) {
+  const auto leader = static_cast<std::size_t>(std::ranges::max_element(evidence) - evidence.begin());
+  const float unit = assessment.strongest * (1.F / 255);
+  // The most evidence that an entry has in common with the sample, then the second most, and so on.
+  std::array<float, familiar_count> most{};
+  for (std::size_t entry = 0; entry < reservoir.entries().size(); ++entry) {
+    const std::span angle = reservoir.angle(entry);
+    if (angle[leader] == 0 || reservoir.entries()[entry].radius == 0) continue;
+    float shared = 0;
+    for (std::size_t c = 0; c < evidence.size(); ++c)
+      shared += std::min(evidence[c], unit * static_cast<float>(angle[c]));
+    for (float& kept : most) {
+      if (shared > kept) std::swap(shared, kept);
+    }
+  }
+  assessment.score -= std::max(most.back() - assessment.strongest, 0.F);
 }
 
 }  // namespace tailwatch

@@ -25,10 +25,6 @@ class Reservoir {
   [[nodiscard]] bool reaches(float log_radius) const { return log_radius > state_->threshold; }
   [[nodiscard]] float log_threshold() const { return state_->threshold; }
 
-  /// The angular measure of a monitor with no MV-set: channels that have been extreme together before are one
-  /// piece of evidence, so the score loses what they add to the strongest.
-  void score_angle(std::span<const float> evidence, Assessment& assessment) const;
-
   /// Keeps a sample that `reaches`. Samples within a few rows are one excursion, and share an entry.
   void offer(std::uint32_t row, const Assessment& assessment, std::span<const float> evidence);
   /// Frees the entries that have grown old. True if the model has just become stale: most of the others lie
@@ -61,5 +57,9 @@ class Reservoir {
   std::uint16_t channels_;
   std::uint8_t capacity_;
 };
+
+/// The angular measure of a monitor with no model. Channels that the reservoir has seen extreme together are
+/// one piece of evidence, so the score loses what they add to the strongest.
+void score_learnt_angle(const Reservoir& reservoir, std::span<const float> evidence, Assessment& assessment);
 
 }  // namespace tailwatch

@@ -91,6 +91,7 @@ void Monitor::adopt(const Model& model, const Resolver& resolver) {
 }
 
 Status Monitor::start(const Shape& shape, const Resolver& resolver) {
+  config_.score_learnt_angle = score_learnt_angle;
   return load_exported({.shape = shape}, resolver);
 }
 
