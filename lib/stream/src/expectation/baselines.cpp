@@ -172,7 +172,9 @@ bool Baselines::find_drift(const Roles& roles, Cause& cause) {
   for (std::size_t c = 0; c < channels_ && state_->age >= settled_age; ++c) {
     Channel& channel = channel_[c];
     const float drift = baseline_[c] - channel.reference;
-    if (!(std::abs(drift) > channel.drift_limit) || channel.drift_limit == 0 || roles[c] != Roles::full)
+    // A coarse sensor cannot show less than one of its steps.
+    if (!(std::abs(drift) > std::max(channel.drift_limit, channel.resolution)) || channel.drift_limit == 0 ||
+        roles[c] != Roles::full)
       continue;
     channel.drift_limit = 2 * std::abs(drift);
     cause.channel = static_cast<std::uint16_t>(c);
