@@ -74,4 +74,20 @@ std::vector<Stretch> find_faults(Replay& replay, Eigen::Index rows) {
   return faults;
 }
 
+void drop_jobs(std::vector<Stretch>& faults, const std::function<RowTime(Eigen::Index)>& time_of) {
+  constexpr double day = 86400;
+  constexpr double most_early_or_late = 600;
+  constexpr std::ptrdiff_t fewest_repeats = 2;
+  const auto repeats = [&](const Stretch& one, const Stretch& other) {
+    const std::optional first = time_of(one.first).local;
+    const std::optional second = time_of(other.first).local;
+    if (!first || !second) return false;
+    const double apart = std::abs(static_cast<double>(*first) - *second);
+    return apart > day / 2 && std::abs(std::remainder(apart, day)) <= most_early_or_late;
+  };
+  std::erase_if(faults, [&, all = faults](const Stretch& one) {
+    return std::ranges::count_if(all, std::bind_front(repeats, one)) >= fewest_repeats;
+  });
+}
+
 }  // namespace tailwatch::fit

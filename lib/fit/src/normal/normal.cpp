@@ -81,6 +81,10 @@ class NormalFit {
     if (options_.progress) options_.progress("learning healthy behaviour", done);
   }
   [[nodiscard]] Index fold_start(Index fold) const { return rows_.rows() * fold / folds; }
+  /// Of a row of the whole recording.
+  [[nodiscard]] RowTime time_of(Index row) const {
+    return options_.times.empty() ? RowTime() : options_.times[static_cast<std::size_t>(row)];
+  }
   [[nodiscard]] bool healthy(Index row) const { return !faulty_[static_cast<std::size_t>(row)]; }
 
   void prepare() {
@@ -122,6 +126,8 @@ class NormalFit {
     Replay replay(rows_, faulty_, shape_, channels_, relations_except(folds));
     replay.learn_except(0, 0);
     summary_.set_aside = find_faults(replay, rows_.rows());
+    drop_jobs(summary_.set_aside,
+              [&](Index row) { return time_of(Thinning{whole_.rows(), rows_.rows()}.source(row)); });
     for (const Stretch& fault : summary_.set_aside) {
       std::fill(faulty_.begin() + fault.first, faulty_.begin() + fault.end, true);
     }
@@ -224,7 +230,7 @@ class NormalFit {
   void learn_routine(Replay& replay, const wire::ModelFile& model) const {
     replay.begin_routine(model.sample_period, model.false_alarm_rate);
     for (Index row = 0; row < whole_.rows(); ++row) {
-      const RowTime time = options_.times.empty() ? RowTime() : options_.times[static_cast<std::size_t>(row)];
+      const RowTime time = time_of(row);
       if (time.after_gap) replay.skip();
       if (time.local) replay.set_time({*time.local});
       replay.learn_routine(sample_of(whole_, row));

@@ -64,8 +64,9 @@ class Baselines {
   /// Returns how far it went.
   float move_origin(std::size_t c, FrontEnd& front_end, float by);
   void forget(std::size_t c);
-  /// Makes the present baselines the reference, for a model that other monitors start from.
-  void prepare_start(bool series);
+  /// Makes the present baselines the reference, for a model that other monitors start from. If they are to
+  /// `settle`, they follow quickly at first.
+  void prepare_start(bool settle);
   /// Makes each channel's next value its baseline.
   void unplace();
   /// Sets a baseline that is `age` samples old.

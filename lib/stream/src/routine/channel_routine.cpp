@@ -72,7 +72,9 @@ void ChannelRoutine::begin(bool present, Status status, const Circumstances& in)
 }
 
 void ChannelRoutine::arrive(float level) {
-  if (departure_.none() && features.is_unusual(first_of(Series::level), std::abs(level))) departure_.arrive();
+  // A machine that starts at full load is at the edge of its range, and in no other season.
+  if (departure_.none() && features.is_unusual(first_of(Series::level), std::abs(level) / recurring_ratio))
+    departure_.arrive();
 }
 
 float ChannelRoutine::learn(const Block& block, const Pace& pace) {

@@ -139,6 +139,11 @@ Routine::Finding Routine::depart(std::size_t c, const ChannelRoutine::Lead& lead
           (lead.score - in.threshold) * log2_of_e * log10_of_2, !channel.is_mature(pace_)};
 }
 
+bool Routine::switches() const {
+  return std::ranges::any_of(channels_,
+                             [](const ChannelRoutine& channel) { return channel.features.sharpness() > 0; });
+}
+
 bool Routine::involves(std::size_t c) const {
   for (std::size_t other = 0; other < channels_.size(); ++other) {
     if (channels_[other].disagrees() && contexts_.driver(other) == c) return true;

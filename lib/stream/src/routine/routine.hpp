@@ -58,6 +58,8 @@ class Routine {
   /// Takes all that another monitor knows of its channels, which are this one's first.
   void extend(const Routine& narrower);
 
+  /// Some channel jumps between high and low, and stays there for a while.
+  [[nodiscard]] bool switches() const;
   [[nodiscard]] bool stands() const { return state_.standing != 0; }
   [[nodiscard]] bool stands(std::size_t c) const { return channels_[c].stands(); }
   /// Whether a channel has departed, or drives one that no longer answers it.
