@@ -54,6 +54,9 @@ wire::Bytes mv_set_table(const FittedPartition& partition) {
   TableWriter writer;
   writer.nested(partition.table);
   writer.array(cells);
+  // Any weight raises the threshold that a fault in one other channel has to pass.
+  constexpr float familiar_weight = 0;
+  writer.value(familiar_weight);
   return writer.finish();
 }
 

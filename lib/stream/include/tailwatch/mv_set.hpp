@@ -8,7 +8,8 @@
 namespace tailwatch {
 
 /// The minimum-volume sets of the angles of healthy extremes, for every mass at once. It is a view of a
-/// table: a nested Partition, then a Cell for the outside and one for each of its cells.
+/// table: a nested Partition, then a Cell for the outside and one for each of its cells, then
+/// `familiar_weight`.
 class MvSet {
  public:
   struct Cell {
@@ -38,6 +39,10 @@ class MvSet {
 
   // These need a set that is not empty.
 
+  /// The part of their evidence that channels in a familiar direction add to the strongest's. The model's
+  /// calibration rests on it.
+  [[nodiscard]] float familiar_weight() const { return familiar_weight_; }
+
   /// `cell` comes from the partition, and may be `Partition::outside`.
   [[nodiscard]] const Cell& operator[](int cell) const { return cells_[cell + 1]; }
   [[nodiscard]] const Cell& find(std::span<const float> angle) const {
@@ -51,6 +56,7 @@ class MvSet {
  private:
   Partition partition_;
   const Cell* cells_ = nullptr;
+  float familiar_weight_ = 0;
 };
 
 }  // namespace tailwatch
