@@ -66,6 +66,98 @@ def test_a_job_that_did_not_run_is_paged_when_its_hour_ends(tmp_path: Path, fitt
     assert re.search(r"2026-02-04.03:.*ALARM.*\n +load was low over the hour from 02:00 on a working day", text)
 
 
+def watched(tmp_path: Path, rows: pd.DataFrame, learnt: int, fitted: bool) -> list[tuple[int, dict[str, Any]]]:
+    """The row, from 0, and the first cause of each page after the rows that are `learnt`."""
+    first, model = 0, []
+    if fitted:
+        run("fit", save(tmp_path / "train.csv", rows[:learnt]), "-o", tmp_path / "m.twm")
+        first, model = learnt, ["--model", tmp_path / "m.twm"]
+    pages = opened(save(tmp_path / "rows.csv", rows[first:]), *model)
+    return [(first + page["row"] - 1, page["channels"][0]) for page in pages if first + page["row"] > learnt]
+
+
+def workshop(days: int) -> pd.DataFrame:
+    """Its load is high and unsteady from about 06:00 to 16:00 on working days."""
+    rng = np.random.default_rng(5)
+    times = pd.date_range("2026-01-05", periods=days * 288, freq="5min")
+    hours = (times.hour + times.minute / 60).to_numpy()
+    works = (times.dayofweek < 5) & (hours > np.repeat(rng.normal(6, 0.2, days), 288)) & (hours < 16)
+    load = rng.normal(3, 0.3, len(times)) + works * np.repeat(rng.normal(50, 7, len(times) // 6), 6)
+    return pd.DataFrame({"time": times, "load": load})
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+def test_a_shift_that_does_not_start_is_paged_that_morning(tmp_path: Path, fitted: bool) -> None:
+    rows, midnight = workshop(45), 44 * 288
+    rows.loc[midnight:, "load"] = np.random.default_rng(6).normal(3, 0.3, 288)
+    ((row, cause),) = watched(tmp_path, rows, 28 * 288, fitted)
+    assert 6 * 12 <= row - midnight <= 11 * 12 and (cause["symptom"], cause["direction"]) == ("hour", "low")
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+def test_a_small_load_left_on_is_paged_that_night(tmp_path: Path, fitted: bool) -> None:
+    rows, evening = workshop(46), 44 * 288 + 20 * 12
+    rows.loc[evening:evening + 9 * 12, "load"] += 7
+    ((row, cause),) = watched(tmp_path, rows, 28 * 288, fitted)
+    assert 0 <= row - evening <= 8 * 12 and (cause["symptom"], cause["direction"]) == ("hour", "high")
+
+
+@pytest.mark.parametrize("every, minutes", [(1, 90), (7, 30)])
+def test_a_model_knows_a_job_from_its_first_day(tmp_path: Path, every: int, minutes: int) -> None:
+    rng = np.random.default_rng(7)
+    times = pd.date_range("2026-01-05", periods=50 * 288, freq="5min")
+    since = (np.arange(len(times)) * 5 - 120) % (every * 1440)
+    load = rng.normal(5, 1, len(times)) + (since < minutes) * rng.normal(80, 5, len(times))
+    assert watched(tmp_path, pd.DataFrame({"time": times, "load": load}), 28 * 288, True) == []
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_model_may_start_at_full_load_after_a_weekend(tmp_path: Path, seed: int) -> None:
+    rng, learnt, count = np.random.default_rng(seed), 28 * 1440, 29 * 1440
+    times = pd.date_range("2026-01-05", periods=count, freq="1min")
+    speed = np.repeat(rng.choice([0, 0.5, 0.75, 1], count // 120), 120) * (times.dayofweek < 5)
+    speed[learnt:learnt + 120] = 1
+    rows = pd.DataFrame({"time": times, "speed": np.round(2900 * speed * rng.normal(1, 0.002, count)),
+                         "power": 0.05 + 11 * speed**3 * rng.normal(1, 0.02, count),
+                         "pressure": 1 + 4 * speed**2 + rng.normal(0, 0.03, count)})
+    assert watched(tmp_path, rows, learnt, True) == []
+
+
+def test_channels_that_move_together_hide_no_spike_in_another(tmp_path: Path) -> None:
+    rng = np.random.default_rng(8)
+    rows = rng.normal(size=(100_000, 8))
+    rows[:, :6] += rng.standard_t(2, (len(rows), 1))
+    rows[-10, 7] = 8
+    last = [event for event in json_lines("watch", save(tmp_path / "rows.csv", rows)) if event["event"] == "open"][-1]
+    assert (last["row"], last["channels"][0]["name"]) == (len(rows) - 9, "s7")
+
+
+def test_less_than_one_step_of_a_coarse_sensor_is_no_drift(tmp_path: Path) -> None:
+    rng = np.random.default_rng(9)
+    reading = np.r_[np.full(600, 0.17), 0.17 - 0.01 * (rng.random(40_000) < np.linspace(0, 0.1, 40_000))]
+    told = run("watch", save(tmp_path / "rows.csv", pd.DataFrame({"chlorine": reading})), "--format", "text").stderr
+    assert "warmed up" in told and "slow drift" not in told
+
+
+@pytest.mark.parametrize("first", [(0, 0, 0, 0), (0, 1, 0, 0)])
+def test_readings_that_no_float_holds_are_judged_as_those_that_one_does(tmp_path: Path, first: tuple[int, ...]) -> None:
+    steps = np.r_[first, np.zeros(600), np.random.default_rng(10).random(5000) < 0.02]
+    exact, inexact = (table("score", save(tmp_path / "rows.csv", pd.DataFrame({"volts": rest + steps / 64})))["alarm"]
+                      for rest in (3.25, 3.3))
+    assert list(inexact) == list(exact)
+
+
+def test_showers_become_routine(tmp_path: Path) -> None:
+    rng, count = np.random.default_rng(11), 240 * 288
+    rain = np.zeros(count)
+    for start in rng.choice(count - 48, 80):
+        length = rng.integers(3, 48)
+        rain[start:start + length] += rng.gamma(0.7, 0.6, length)
+    rows = pd.DataFrame({"time": pd.date_range("2026-01-05", periods=count, freq="5min"), "rain": np.round(rain * 5) / 5})
+    pages = watched(tmp_path, rows, 30 * 288, False)
+    assert len(pages) <= 14 and all(cause["symptom"] != "relation" for _, cause in pages)
+
+
 def daily_job(zone: str) -> pd.DataFrame:
     """Times in UTC through the start of summer time, of a job at 06:00 on the wall's clock."""
     times = pd.date_range("2026-02-20", "2026-04-05", freq="5min", tz="UTC")

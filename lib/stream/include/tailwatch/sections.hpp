@@ -109,7 +109,7 @@ constexpr std::size_t stage_size(Section id, const Shape& shape) {
     case Section::counters:
       return has(shape.features, FeatureId::counters) ? 8 + 20 * channels : 0;
     case Section::routine:
-      return has(shape.features, FeatureId::routine) ? 96 + (1792 + 4 * channels) * channels : 0;
+      return has(shape.features, FeatureId::routine) ? 96 + (1824 + 4 * channels) * channels : 0;
     default:
       return 0;
   }

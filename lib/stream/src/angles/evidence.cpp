@@ -133,8 +133,10 @@ void Evidence::name_causes(const Assessment& assessment, Event& event) {
     if (event.cause_count == 0) least = left[c] * least_cause;
     const Feature& feature = leading_feature(c);
     const auto [deviation, expected] = feature.explain(c);
-    Cause& cause = event.cause_slots[event.cause_count] =
-        signals.front_end.cause(c, feature.traits.symptom, signals.baselines.value_at(c, expected));
+    // A lone channel has no others to disagree with.
+    const bool alone = channels_ == 1 && feature.traits.symptom == Symptom::relation;
+    Cause& cause = event.cause_slots[event.cause_count] = signals.front_end.cause(
+        c, alone ? Symptom::level : feature.traits.symptom, signals.baselines.value_at(c, expected));
     cause.direction = direction_of(deviation);
     cause.share = left[c] / total;
     left[c] = 0;

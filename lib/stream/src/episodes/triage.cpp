@@ -28,6 +28,9 @@ constexpr float return_memory = 32768;
 constexpr float routine_ratio = 1.25F;
 /// Normal noise does not reach this many times its scale.
 constexpr float chance_scales = 8;
+/// Its mean distance from the baseline is `mean_level` scales. A channel with less than this part of that
+/// rests most of the time, as a rain gauge does, and its moves are no noise.
+constexpr float resting_part = 0.25F;
 /// A change that was shorter than this counts only as a severe disturbance.
 constexpr std::uint32_t shortest_return = 96;
 
@@ -63,8 +66,9 @@ bool Triage::recurs(std::size_t c) {
   if (routine_ == nullptr) return false;
   const float offset = in_.values[c] - standing_.healthy_value(c);
   // Chance alarms are no part of a routine: they would excuse every fault of their size.
-  const bool chance =
-      disturbance_.state().severe == 0 && std::abs(offset) < chance_scales * standing_.healthy_scale(c);
+  const float scale = standing_.healthy_scale(c);
+  const bool chance = disturbance_.state().severe == 0 && std::abs(offset) < chance_scales * scale &&
+                      routine_->mean_distance(c) > resting_part * mean_level * scale;
   return !chance && routine_->recurs(c, offset);
 }
 

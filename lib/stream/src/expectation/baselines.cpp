@@ -6,8 +6,6 @@
 namespace tailwatch {
 namespace {
 
-/// A channel starts from the median of its first three values, so that one wild reading does no harm.
-constexpr std::uint32_t placing_values = 3;
 /// Scales all but stop moving: relations between near twins would feel the slightest wobble.
 constexpr std::uint32_t longest_scale_memory = 1U << 20;
 /// With no model, the drift limits take in all that the baselines do until this age.
@@ -91,6 +89,12 @@ float Baselines::move_origin(std::size_t c, FrontEnd& front_end, float by) {
   baseline_[c] -= shift;
   channel_[c].reference -= shift;
   return shift;
+}
+
+void Baselines::absorb_rounding(std::size_t c, const FrontEnd& front_end) {
+  const float value = front_end.values()[c];
+  if (std::abs(value - baseline_[c]) <= 0x1p-24F * std::abs(front_end.origins()[c]))
+    baseline_[c] = channel_[c].reference = value;
 }
 
 void Baselines::forget(std::size_t c) {

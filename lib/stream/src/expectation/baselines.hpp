@@ -30,6 +30,8 @@ class Baselines {
     std::uint32_t age;       ///< Samples followed since the baselines were set.
     std::uint32_t settling;  ///< Samples left in which they follow quickly, after starting from a model.
   };
+  /// A channel starts from the median of its first three values, so that one wild reading does no harm.
+  static constexpr std::uint32_t placing_values = 3;
   /// Baselines younger than this have yet to reach their channels' levels.
   static constexpr std::uint32_t settled_age = 256;
   /// A baseline that is set anew has its full memory at this age.
@@ -61,6 +63,9 @@ class Baselines {
   /// Learns a channel's location and scale from this sample. `age` is the monitor's. Returns how far the
   /// channel's origin should move, which a channel that has just been placed needs at once.
   float learn(std::size_t c, const FrontEnd& front_end, std::uint32_t age, bool ready);
+  /// Values from before a channel's origin was set had only a float's digits. If the first after that differs
+  /// from the baseline by no more than those lost, it is the same reading, and no step of the sensor.
+  void absorb_rounding(std::size_t c, const FrontEnd& front_end);
   /// Returns how far it went.
   float move_origin(std::size_t c, FrontEnd& front_end, float by);
   void forget(std::size_t c);

@@ -21,6 +21,8 @@ Core::Guarded Core::guard(Assessment& assessment) {
   for (std::size_t c = 0; c < config_.model.shape.channels; ++c) {
     if (!warm_up.guards(c, expectation.baselines)) continue;
     guarding_ = true;
+    if (warm_up.count(c) == Baselines::placing_values && front_end.missing(c) == 0)
+      expectation.baselines.absorb_rounding(c, front_end);
     if (front_end.missing(c) != 0 || (standing.references.held(c) && !warm_up.has_moved_once(c))) continue;
     const WarmUp::Finding finding = warm_up.check(c, front_end, expectation.baselines);
     // The origin of a channel that has only given a huge code would hide that its readings vary.

@@ -43,21 +43,27 @@ float Calendar::spread(std::size_t hour, std::uint16_t Hour::* variance, float o
 Residual Calendar::compare(std::size_t hour, float level, float least_spread) const {
   if (visits_[hour].count < fewest_visits) return {};
   const Hour& known = hours_[hour];
-  return {level - known.mean, std::max(spread(hour, &Hour::variance, mean_variance_), least_spread)};
+  return {level + shift_ - known.mean, std::max(spread(hour, &Hour::variance, mean_variance_), least_spread)};
 }
 
 bool Calendar::expects(std::size_t hour, float level) const {
   const Hour& known = hours_[hour];
-  const float offset = level - known.mean;
+  const float offset = level + shift_ - known.mean;
   // One weekend gives two visits.
   return visits_[hour].count >= 2 && 2 * (offset * offset + lengthened(known.variance)) < level * level;
 }
 
 void Calendar::note(std::size_t hour, float level) {
-  const float offset = level - hours_[hour].mean;
+  const float offset = level + shift_ - hours_[hour].mean;
   sum_ += offset;
   sum_of_squares_ += offset * offset;
   if (noted_ != UINT16_MAX) ++noted_;
+}
+
+void Calendar::follow(float move, const Residual& residual, float weight) {
+  // Until some hour has been seen twice, the baseline is still finding the channel's mean.
+  if (residual.spread > 0 || mean_variance_ > 0)
+    shift_ += move - limited(residual.offset, most_deviations * residual.spread) * weight;
 }
 
 void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spread, bool healthy) {
@@ -72,7 +78,7 @@ void Calendar::end_hour(std::size_t hour, std::uint32_t blocks, float least_spre
   // A part of an hour may have missed its job.
   const bool whole = std::exchange(answered_, 0) == 0 && noted != 0 && noted >= blocks - blocks / 8;
   const bool judged = whole && visits.count >= fewest_visits && visits.censored == 0;
-  last_hour_ = judged ? Residual{offset, daily_spread, known.mean + offset} : Residual();
+  last_hour_ = judged ? Residual{offset, daily_spread, known.mean + offset - shift_} : Residual();
   // Elsewhere the hour's own blocks have shown all that its mean could.
   if (daily_spread > job_steadiness * std::sqrt(lengthened(known.variance))) last_hour_.offset = 0;
   if (noted == 0 || !healthy) return;

@@ -24,6 +24,9 @@ class Calendar {
   [[nodiscard]] bool expects(std::size_t hour, float level) const;
   /// Notes a level of the hour under way. Nothing is expected differently until the hour ends.
   void note(std::size_t hour, float level);
+  /// The baseline has moved. It rises and falls with the week, most of all in the first, so the hours move
+  /// only by `weight` of what they did not expect.
+  void follow(float move, const Residual& residual, float weight);
   /// Some level in it was clipped, as a job's are until it has come three times.
   void note_clipping() { clipped_ = 1; }
   /// An hour has about `blocks` levels. Learns what was noted if it was `healthy`.
@@ -49,6 +52,7 @@ class Calendar {
 
   std::array<Hour, hours> hours_;
   std::array<Visits, hours> visits_;
+  float shift_;          ///< From the baseline of the hours' means to the channel's.
   float mean_variance_;  ///< Of all hours.
   float mean_daily_variance_;
   Residual last_hour_;

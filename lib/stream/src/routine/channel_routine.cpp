@@ -40,7 +40,8 @@ bool is_excused(SlowFeature feature, const Block& block) {
   // A level that the calendar expects, such as a weekend's rest, is no news however long it lasts.
   if (block.expected && (feature.series == Series::level || is_spell(feature.series) || feature.low))
     return true;
-  return block.may_wander && feature.scale >= 2 && follows_level(feature.series);
+  return block.may_wander && (feature.scale >= 2 || is_spell(feature.series)) &&
+         follows_level(feature.series);
 }
 
 }  // namespace
@@ -116,7 +117,8 @@ ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, con
   if (ordinary_ != UINT16_MAX) ++ordinary_;
   Lead lead;
   std::array<float, series_count> by_series{};
-  for (SlowFeatures::Fresh fresh = features.take(block, turn); fresh != 0; fresh &= fresh - 1) {
+  for (SlowFeatures::Fresh fresh = features.take(block, turn, is_mature(in.pace)); fresh != 0;
+       fresh &= fresh - 1) {
     const auto place = static_cast<std::size_t>(std::countr_zero(fresh));
     const SlowFeature feature = slow_features[place];
     const float size = features.size(place);

@@ -6,7 +6,8 @@
 namespace tailwatch {
 namespace {
 
-/// An hour's spread is at least this part of the channel's, or the drift of the baseline would be news.
+/// An hour's spread is at least this part of the channel's, and of one step of its sensor, or the drift of
+/// the baseline would be news.
 constexpr float least_hour_spread = 0.02F;
 /// Sources are chosen from this age on.
 constexpr std::uint32_t choosing_age = 32;
@@ -94,14 +95,15 @@ float Contexts::mode_of(const ModeTable& table) const {
   return table.mode_of(baselines_[table.source()] + levels_[table.source()]);
 }
 
-Block Contexts::compare(std::size_t c, bool learning, const Circumstances& in) {
+Block Contexts::compare(std::size_t c, float resolution, bool learning, const Circumstances& in) {
   Channel& channel = channel_[c];
   const SlowFeatures& features = routines_[c].features;
   const float deviation = features.deviation();
   const bool teaches = learning && is_turn(features.age(), in);
   Block block{.level = levels_[c]};
   if (const std::optional<std::size_t> hour = clock.hour()) {
-    block.hour = channel.calendar.compare(*hour, block.level, least_hour_spread * deviation);
+    block.hour =
+        channel.calendar.compare(*hour, block.level, least_hour_spread * std::max(deviation, resolution));
     block.last_hour = channel.calendar.last_hour();
     if (in.answered || routines_[c].is_in_alarm()) channel.calendar.note_answer();
     block.expected = channel.calendar.expects(*hour, block.level);
@@ -121,6 +123,11 @@ Block Contexts::compare(std::size_t c, bool learning, const Circumstances& in) {
     if (teaches) channel.response.learn(precision_.residual(c) - table.learn(rest, block.relation), lags);
   }
   return block;
+}
+
+void Contexts::follow_baseline(std::size_t c, float move, const Block& block, const Pace& pace) {
+  channel_[c].calendar.follow(move, block.hour,
+                              weight_in_mean(routines_[c].features.age(), pace.usual_memory()));
 }
 
 void Contexts::maintain(std::size_t c, const Circumstances& in) {

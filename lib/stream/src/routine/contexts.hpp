@@ -34,7 +34,9 @@ class Contexts {
   /// and they are regressed on each other.
   void regress(const Circumstances& in);
   /// Works out a channel's residuals, and learns from them if it is `learning`.
-  Block compare(std::size_t c, bool learning, const Circumstances& in);
+  Block compare(std::size_t c, float resolution, bool learning, const Circumstances& in);
+  /// Its baseline has moved after that block.
+  void follow_baseline(std::size_t c, float move, const Block& block, const Pace& pace);
   /// Each channel needs this in its turn, to choose its driver and its switch.
   void maintain(std::size_t c, const Circumstances& in);
 

@@ -9,7 +9,8 @@ Cause explain(const SlowNews& news, const FrontEnd& front_end) {
   };
   const auto valued = [&](Symptom symptom, float level, float expected) {
     Cause cause = front_end.cause(news.channel, symptom, news.baseline + expected);
-    cause.observed_offset = news.baseline + level;
+    // A block of one sample is told as it was read.
+    if (news.block_length != 1 || level != news.block.level) cause.observed_offset = news.baseline + level;
     cause.direction = direction_of(level - expected);
     return cause;
   };
@@ -30,7 +31,7 @@ Cause explain(const SlowNews& news, const FrontEnd& front_end) {
     return valued(Symptom::relation, block.level, block.level - block.residual(feature.series).offset);
   if (feature.series == Series::last_hour)
     return valued(Symptom::last_hour, block.last_hour.mode, block.last_hour.mode - block.last_hour.offset);
-  if (feature.series == Series::hour || feature.series == Series::misfit)
+  if (follows_calendar(feature.series))
     return valued(Symptom::hour, block.level, block.level - block.hour.offset);
 
   const float before = front_end.window.row(1)[c];

@@ -106,12 +106,16 @@ std::optional<Routine::Finding> Routine::end_block(const Input& input) {
     const float activity = std::exchange(blocks.changes[c], 0.F);
     if (channel.present()) {
       const bool learning = channel.learns(in);
-      Block block = contexts_.compare(c, learning, in);
+      Block block = contexts_.compare(c, standing_.resolution(c), learning, in);
       block.activity = activity;
       block.may_wander = standing_.wear[c].anchoring == Anchoring::wandering;
       const ChannelRoutine::Lead own = channel.judge(block, now + static_cast<std::uint32_t>(c), in);
       if (own.score > lead.score) std::tie(lead, leader, leading) = std::tie(own, c, block);
-      if (learning) blocks.baselines[c] += channel.learn(block, pace_);
+      if (learning) {
+        const float move = channel.learn(block, pace_);
+        blocks.baselines[c] += move;
+        contexts_.follow_baseline(c, move, block, pace_);
+      }
     }
     // Or it would no longer agree with the others when it is back.
     if (in.learning && !(channel.present() && channel.learns(in)))

@@ -44,6 +44,9 @@ class Routine {
   void note_recurrence() const { state_.recurring = 1; }
   /// See `ChannelRoutine::recurs`.
   virtual bool recurs(std::size_t c, float distance) { return channels_[c].recurs(distance); }
+  [[nodiscard]] virtual float mean_distance(std::size_t c) const {
+    return channels_[c].features.mean_distance();
+  }
   void set_time(std::uint32_t local_time) { contexts_.clock.set(local_time); }
 
   virtual void acknowledge();

@@ -12,6 +12,10 @@ namespace {
 constexpr std::uint32_t side_memory = 1024;
 /// So that a spell of a block or two is nothing special.
 constexpr float spell_start = 2;
+/// A channel is astray while it is this many spreads from its calendar, as one that starts a little late is
+/// for this many blocks.
+constexpr float astray_spreads = 3.5F;
+constexpr float usual_astray = 8;
 
 /// In the mean log of activity, a rest counts as this part of the usual. The average of which it is taken has
 /// settled after this many blocks.
@@ -39,6 +43,7 @@ constexpr float light_spacing = 0.25F;
 /// No residual is taken to be quieter than white noise, whose peaks are about this.
 float least_peak(SlowFeature feature) {
   if (feature.series == Series::misfit) return 1;
+  if (feature.series == Series::astray) return usual_astray;
   if (feature.series == Series::last_hour) return 3;
   return is_residual(feature.series) ? 3.F / static_cast<float>(1U << feature.scale) : 0;
 }
@@ -69,8 +74,8 @@ void SlowFeatures::count_spell(Series series, bool goes_on) {
   run.length = goes_on ? run.length + 1 : 0;
 }
 
-SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn) {
-  std::array<std::size_t, series_count> scales{0, 0, 0, 0, 0, 0, 0, 1, 1, 1};
+SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn, bool mature) {
+  std::array<std::size_t, series_count> scales{0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
   // One glitch does not reach the averages, which take a median of three.
   const auto take_one = [&](Series series, float x) {
     Averages& averages = averages_[static_cast<std::size_t>(series)];
@@ -91,6 +96,10 @@ SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn) {
   if (block.mode.spread > 0) take_one(Series::mode, block.mode.offset / block.mode.spread);
   if (block.relation.spread > 0) take_one(Series::relation, block.relation.offset / block.relation.spread);
   if (block.activity >= 0) take_one(Series::activity, block.activity);
+  // An hour that expects about the baseline says nothing of what comes at random, such as rain.
+  const bool foretold =
+      block.hour.spread > 0 && std::abs(block.level - block.hour.offset) > block.hour.spread;
+  count_spell(Series::astray, mature && foretold && average({Series::misfit, 1, 0}) > astray_spreads);
   count_spell(Series::running, 2 * block.level > low_.mean);
   count_spell(Series::idle, 2 * block.level < high_.mean);
   if (block.activity >= 0) count_spell(Series::still, block.activity == 0);
@@ -165,6 +174,12 @@ float SlowFeatures::sharpness() const {
              : 0;
 }
 
+float SlowFeatures::mean_distance() const {
+  const float total =
+      high_.mean * static_cast<float>(high_.count) - low_.mean * static_cast<float>(low_.count);
+  return std::max(total * weight_in_mean(age_, UINT32_MAX), activity_);
+}
+
 float SlowFeatures::size(std::size_t place) const {
   const SlowFeature feature = slow_features[place];
   if (is_spell(feature.series)) return spell(feature.series) > 0 ? spell(feature.series) + spell_start : 0;
@@ -178,13 +193,13 @@ float SlowFeatures::size(std::size_t place) const {
 }
 
 float SlowFeatures::usual_peak(std::size_t place) const {
-  const float third = peaks[place].third();
-  return third > 0 ? std::max(third, least_peak(slow_features[place])) : 0;
+  return has_peak(place) ? std::max(peaks[place].third(), least_peak(slow_features[place])) : 0;
 }
 
 bool SlowFeatures::can_judge(std::size_t place, const Pace& pace) const {
   const SlowFeature feature = slow_features[place];
   if (seen(feature.series) <= fewest_blocks) return false;
+  if (feature.series == Series::astray) return true;
   // One wild sample moves the mean of a longer block, and is not this stage's to judge.
   if (!is_spell(feature.series)) return feature.scale != 0 || pace.single_samples;
   const auto life = static_cast<float>(age_);

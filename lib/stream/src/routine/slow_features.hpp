@@ -24,16 +24,18 @@ enum class Series : std::uint8_t {
   running,  ///< Since it was last low.
   idle,     ///< Since it was last high.
   still,    ///< Since it last changed.
+  astray,   ///< Since it last fitted the calendar.
 };
 inline constexpr std::size_t averaged_series = 7;
-inline constexpr std::size_t series_count = 10;
+inline constexpr std::size_t series_count = 11;
 
 /// It is what some expectation leaves, in spreads.
 constexpr bool is_residual(Series series) { return series >= Series::hour && series <= Series::relation; }
 /// That expectation rests on the channel's driver.
 constexpr bool is_driven(Series series) { return series == Series::mode || series == Series::relation; }
 constexpr bool follows_calendar(Series series) {
-  return series == Series::hour || series == Series::last_hour || series == Series::misfit;
+  return series == Series::hour || series == Series::last_hour || series == Series::misfit ||
+         series == Series::astray;
 }
 /// A drift of the level moves it.
 constexpr bool follows_level(Series series) { return series == Series::level || follows_calendar(series); }
@@ -84,7 +86,7 @@ inline constexpr auto slow_features = [] {
       {activity, 0, 15}, {activity, 1, 21}, {activity, 2, 24}, {activity, 3, 27},
       {activity, 2, 24, true}, {activity, 3, 27, true},
       {misfit, 2, 15},   {misfit, 3, 15},
-      {running, 0, 30},  {idle, 0, 30},     {still, 0, 14}});
+      {running, 0, 30},  {idle, 0, 30},     {still, 0, 14}, {astray, 0, 30}});
 }();
 // clang-format on
 
@@ -105,8 +107,9 @@ class SlowFeatures {
   /// Bit i is set if feature i has a new size.
   using Fresh = std::uint32_t;
 
-  /// `turn` counts blocks, and says which scales are due.
-  Fresh take(const Block& block, std::uint32_t turn);
+  /// `turn` counts blocks, and says which scales are due. The calendar of a routine that is not `mature` is
+  /// often astray, which is then not counted.
+  Fresh take(const Block& block, std::uint32_t turn, bool mature);
   /// Learns what is usual from the same block. Returns how far the baseline should move.
   float learn(const Block& block, std::uint32_t memory);
   /// Empties the averages, so that they do not echo a fault that is over.
@@ -122,7 +125,7 @@ class SlowFeatures {
   /// What a feature's size has reached three times; 0 if that is not known yet.
   [[nodiscard]] float usual_peak(std::size_t place) const;
   [[nodiscard]] bool is_unusual(std::size_t place, float size) const {
-    return size > peaks[place].third() && peaks[place].third() > 0;
+    return size > peaks[place].third() && has_peak(place);
   }
   /// How many nats rarer than its anchor an unusual size is. Negative if it is no rarer, or nothing can be
   /// said.
@@ -145,6 +148,8 @@ class SlowFeatures {
   [[nodiscard]] float sharpness() const;
   [[nodiscard]] float usual_activity() const { return activity_; }
   [[nodiscard]] float deviation() const { return std::sqrt(variance_); }
+  /// How far a sample is from the baseline on average, or from the sample before if that is more.
+  [[nodiscard]] float mean_distance() const;
   /// Blocks that were learnt from.
   [[nodiscard]] std::uint32_t age() const { return age_; }
 
@@ -170,6 +175,10 @@ class SlowFeatures {
     std::uint32_t count;
   };
   static std::size_t spell_place(Series series) { return static_cast<std::size_t>(series) - averaged_series; }
+  /// A channel need never have been astray to know that it is.
+  [[nodiscard]] bool has_peak(std::size_t place) const {
+    return peaks[place].third() > 0 || place == first_of(Series::astray);
+  }
   /// Blocks that a series has had.
   [[nodiscard]] std::uint32_t seen(Series series) const;
   [[nodiscard]] float third_of(Series series) const { return peaks[first_of(series)].third(); }

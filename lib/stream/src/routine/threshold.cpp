@@ -4,7 +4,7 @@ namespace tailwatch {
 namespace {
 
 /// Nats that a page needs beyond the false-alarm interval, since hundreds of features have a chance.
-constexpr float multiplicity = 6.5F;
+constexpr float multiplicity = 6.25F;
 /// The third peak raises the threshold by at most this, so that a few past faults do not hide the next. With
 /// a model the peaks are mostly those of healthy training.
 constexpr float most_raised = 3;

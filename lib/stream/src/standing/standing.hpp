@@ -80,6 +80,8 @@ class Standing {
   [[nodiscard]] float healthy_spread(std::size_t c) const;
   /// Its unit of level while it was healthy.
   [[nodiscard]] float healthy_scale(std::size_t c) const;
+  /// The smallest change that it has shown.
+  [[nodiscard]] float resolution(std::size_t c) const { return expectation_.baselines[c].resolution; }
   /// Whether a channel's `symptom` is only its way back to health, or a rest such as it often takes.
   [[nodiscard]] bool explains(std::size_t c, Symptom symptom) const;
   /// For a channel that has a sensor fault.
