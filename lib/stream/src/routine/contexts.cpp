@@ -6,9 +6,12 @@
 namespace tailwatch {
 namespace {
 
-/// An hour's spread is at least this part of the channel's, and of one step of its sensor, or the drift of
-/// the baseline would be news.
+/// An hour's spread is at least this part of the channel's, or the drift of the baseline would be news.
 constexpr float least_hour_spread = 0.02F;
+/// Exact twins leave no residual. A difference of this part of their usual level is no fault.
+constexpr float least_mode_spread = 0.003F;
+/// Any spread is at least this part of one step of the sensor, or that step could be any number of them.
+constexpr float least_steps = 0.1F;
 /// Sources are chosen from this age on.
 constexpr std::uint32_t choosing_age = 32;
 /// A new driver explains this many times as much as the old one. Past this age it also explains this much
@@ -98,12 +101,13 @@ float Contexts::mode_of(const ModeTable& table) const {
 Block Contexts::compare(std::size_t c, float resolution, bool learning, const Circumstances& in) {
   Channel& channel = channel_[c];
   const SlowFeatures& features = routines_[c].features;
-  const float deviation = features.deviation();
+  const auto least = [&](float part) {
+    return std::max(part * features.deviation(), least_steps * resolution);
+  };
   const bool teaches = learning && is_turn(features.age(), in);
   Block block{.level = levels_[c]};
   if (const std::optional<std::size_t> hour = clock.hour()) {
-    block.hour =
-        channel.calendar.compare(*hour, block.level, least_hour_spread * std::max(deviation, resolution));
+    block.hour = channel.calendar.compare(*hour, block.level, least(least_hour_spread));
     block.last_hour = channel.calendar.last_hour();
     if (in.answered || routines_[c].is_in_alarm()) channel.calendar.note_answer();
     block.expected = channel.calendar.expects(*hour, block.level);
@@ -113,13 +117,13 @@ Block Contexts::compare(std::size_t c, float resolution, bool learning, const Ci
   }
   if (ModeTable& table = channel.by_switch; can_use(table, c)) {
     const float value = baselines_[c] + block.level;
-    block.mode = table.compare(mode_of(table), value, deviation);
+    block.mode = table.compare(mode_of(table), value, least(least_mode_spread));
     if (teaches) table.learn(value, block.mode);
   }
   if (ModeTable& table = channel.by_driver; can_use(table, c) && channel_[table.source()].lags.settled()) {
     const Lags& lags = channel_[table.source()].lags;
     const float rest = precision_.residual(c) - channel.response.predict(lags);
-    block.relation = table.compare(mode_of(table), rest, deviation);
+    block.relation = table.compare(mode_of(table), rest, least(least_mode_spread));
     if (teaches) channel.response.learn(precision_.residual(c) - table.learn(rest, block.relation), lags);
   }
   return block;

@@ -19,8 +19,6 @@ constexpr float mode_width = 0.4F;
 /// Blocks that the whole table must have seen, and the most that its variance remembers.
 constexpr std::uint16_t fewest_in_table = 64;
 constexpr std::uint32_t table_memory = 4096;
-/// Exact twins leave no residual. A difference of this part of their usual level is no fault.
-constexpr float least_spread = 0.003F;
 
 }  // namespace
 
@@ -39,13 +37,12 @@ std::size_t ModeTable::place_of(float mode) {
   return mode > 0 ? static_cast<std::size_t>(std::min(mode, modes - 1.F)) : 0;
 }
 
-Residual ModeTable::compare(float mode, float x, float deviation) const {
+Residual ModeTable::compare(float mode, float x, float least_spread) const {
   const std::size_t place = place_of(mode);
   if (visits_[place] < fewest_in_mode || age_ < fewest_in_table) return {.mode = mode};
   const float shared = shared_mode_variance + fewest_in_mode / static_cast<float>(visits_[place]);
-  const float least = least_spread * deviation;
   return {x - offset_ - modes_[place].mean,
-          std::sqrt(modes_[place].variance + shared * variance_ + least * least), mode};
+          std::sqrt(modes_[place].variance + shared * variance_ + least_spread * least_spread), mode};
 }
 
 float ModeTable::learn(float x, const Residual& residual) {

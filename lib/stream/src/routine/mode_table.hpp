@@ -21,8 +21,7 @@ class ModeTable {
 
   /// Where a value of the source lies among the modes, each of which is 1 wide.
   [[nodiscard]] float mode_of(float value) const { return (value - centre_) / width_ + modes / 2.F; }
-  /// `deviation` is the size of the usual level of the channel that `x` is about.
-  [[nodiscard]] Residual compare(float mode, float x, float deviation) const;
+  [[nodiscard]] Residual compare(float mode, float x, float least_spread) const;
   /// Takes what `compare` gave. Returns the part of its offset that was too large to learn.
   float learn(float x, const Residual& residual);
 

@@ -98,7 +98,7 @@ SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn, b
   if (block.activity >= 0) take_one(Series::activity, block.activity);
   // An hour that expects about the baseline says nothing of what comes at random, such as rain.
   const bool foretold =
-      block.hour.spread > 0 && std::abs(block.level - block.hour.offset) > block.hour.spread;
+      block.hour.spread > 0 && std::abs(block.level - block.hour.offset) > 2 * block.hour.spread;
   count_spell(Series::astray, mature && foretold && average({Series::misfit, 1, 0}) > astray_spreads);
   count_spell(Series::running, 2 * block.level > low_.mean);
   count_spell(Series::idle, 2 * block.level < high_.mean);
