@@ -211,6 +211,7 @@ TEST_CASE("channels that were extreme together three times count once, and any o
   CHECK(score({8, 6, 0}) == Approx(8));
   CHECK(score({8, 6, 3}) == Approx(11));
   CHECK(score({8, 0, 6}) == Approx(14));
+  CHECK(score({80, 60, 0}) == Approx(132));
 }
 
 TEST_CASE("the calibration gives exponential scores their exact rarity, also past those that it has seen") {

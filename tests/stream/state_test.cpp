@@ -28,8 +28,8 @@ bool catches_a_spike(Watched& w) {
 
 TEST_CASE("the memory that a shape needs changes only on purpose") {
   CHECK(memory_needed(Shape::minimal(3)) == 2384);
-  CHECK(memory_needed(Shape{8}) == 30552);
-  CHECK(state_size(Shape{8}) == 28192);
+  CHECK(memory_needed(Shape{8}) == 30808);
+  CHECK(state_size(Shape{8}) == 28448);
 }
 
 TEST_CASE("a state restored at any row goes on as if it had never stopped") {

@@ -47,7 +47,7 @@ struct Resolver {
   static const Resolver levels;
 };
 
-class Reservoir;
+struct SelfTeaching;
 
 /// What a monitor was given, as opposed to what it has learnt.
 struct Config {
@@ -58,8 +58,7 @@ struct Config {
   Model model{};  ///< With no model, only a shape.
   MvSet mv_set{};
   Resolver resolver{};
-  /// Set by `start`, so that an image that only loads models does not link it.
-  void (*score_learnt_angle)(const Reservoir&, std::span<const float>, Assessment&) = nullptr;
+  const SelfTeaching* self_teaching = nullptr;  ///< Set by `start`.
 };
 
 class Core;

@@ -16,6 +16,10 @@ constexpr std::size_t fewest_stale = 12;
 constexpr float radius_unit = 256;
 /// A direction is familiar once this many separate extremes have had it.
 constexpr std::size_t familiar_count = 3;
+/// An extreme vouches for its direction up to this many times its own bits of rank past the gate. A fault
+/// that is far larger than anything seen keeps most of its evidence.
+constexpr float familiar_reach = 2;
+constexpr float gate_bits = 8;
 
 }  // namespace
 
@@ -85,20 +89,23 @@ void Reservoir::prepare_start(std::uint32_t row) {
 
 void score_learnt_angle(const Reservoir& reservoir, std::span<const float> evidence, Assessment& assessment) {
   const auto leader = static_cast<std::size_t>(std::ranges::max_element(evidence) - evidence.begin());
-  const float unit = assessment.strongest * (1.F / 255);
-  // The most evidence that an entry has in common with the sample, then the second most, and so on.
+  // The most evidence beside the leader's that an entry has in common with the sample, then the second most,
+  // and so on.
   std::array<float, familiar_count> most{};
   for (std::size_t entry = 0; entry < reservoir.entries().size(); ++entry) {
     const std::span angle = reservoir.angle(entry);
     if (angle[leader] == 0 || reservoir.entries()[entry].radius == 0) continue;
-    float shared = 0;
+    const float bits = static_cast<float>(reservoir.entries()[entry].radius) * (1 / radius_unit) - gate_bits;
+    const float reach = std::min(assessment.strongest, familiar_reach * bits);
+    const float unit = reach * (1.F / 255);
+    float shared = -reach;
     for (std::size_t c = 0; c < evidence.size(); ++c)
       shared += std::min(evidence[c], unit * static_cast<float>(angle[c]));
     for (float& kept : most) {
       if (shared > kept) std::swap(shared, kept);
     }
   }
-  assessment.score -= std::max(most.back() - assessment.strongest, 0.F);
+  assessment.score -= most.back();
 }
 
 }  // namespace tailwatch

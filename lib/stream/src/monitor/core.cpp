@@ -81,8 +81,8 @@ Assessment Core::assess(std::span<const Exceedance> exceedances, bool exact) {
   const bool angle_matters =
       assessment.total > assessment.strongest && (exact || assessment.score > calibration.gate());
   if (config_.mv_set.empty()) {
-    if (angle_matters && config_.model.id == 0 && config_.score_learnt_angle != nullptr)
-      config_.score_learnt_angle(reservoir, evidence.by_channel(), assessment);
+    if (angle_matters && config_.model.id == 0 && config_.self_teaching != nullptr)
+      config_.self_teaching->score_angle(reservoir, evidence.by_channel(), assessment);
   } else if (angle_matters || reservoir.reaches(assessment.log_radius)) {
     config_.resolver.score_angle(config_.mv_set, evidence.by_channel(), assessment);
   }

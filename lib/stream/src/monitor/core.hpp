@@ -21,6 +21,12 @@
 
 namespace tailwatch {
 
+/// What only a monitor with no model needs, and an image that only loads models does not link.
+struct SelfTeaching {
+  decltype(&score_learnt_angle) score_angle;
+  decltype(&Relations::learn) learn_relations;
+};
+
 /// The stages of a monitor, and the path of a sample through them. See docs/design.md.
 class Core {
  public:

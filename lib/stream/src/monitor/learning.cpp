@@ -69,7 +69,8 @@ void Core::learn_channels(const Lesson& lesson) {
   schedule.grow(lesson.elapsed);
   if (!due && !guarding_) return;
 
-  if (own && due && expectation.relations.kept()) expectation.relations.learn(features.signals().levels, age);
+  if (own && due && expectation.relations.kept() && config_.self_teaching != nullptr)
+    (expectation.relations.*config_.self_teaching->learn_relations)(features.signals().levels, age);
   schedule.state().young = 0;
   for (std::size_t c = 0; c < config_.model.shape.channels; ++c) {
     if (expectation.roles[c] == Roles::alone || standing.sensors.fault(c) != SensorFaults::Fault::none)

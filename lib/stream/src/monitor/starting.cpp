@@ -91,7 +91,8 @@ void Monitor::adopt(const Model& model, const Resolver& resolver) {
 }
 
 Status Monitor::start(const Shape& shape, const Resolver& resolver) {
-  config_.score_learnt_angle = score_learnt_angle;
+  static constexpr SelfTeaching self_teaching{score_learnt_angle, &Relations::learn};
+  config_.self_teaching = &self_teaching;
   return load_exported({.shape = shape}, resolver);
 }
 

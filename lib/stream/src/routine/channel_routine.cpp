@@ -109,7 +109,10 @@ bool ChannelRoutine::is_news(std::size_t place, float size, const Circumstances&
   const bool settled =
       (departure_.none() || (departure_.length() > onset_blocks && !departure_.arriving())) &&
       (at_fault_ == 0 || at_fault_ > onset_blocks);
-  return settled && slow_features[place].scale < 2 && size > 2 * features.peaks[place].current();
+  // The same fault is further from the calendar in some hours than in others.
+  const SlowFeature feature = slow_features[place];
+  return settled && feature.scale < 2 && !follows_calendar(feature.series) &&
+         size > 2 * features.peaks[place].current();
 }
 
 ChannelRoutine::Lead ChannelRoutine::judge(Block& block, std::uint32_t turn, const Circumstances& in) {

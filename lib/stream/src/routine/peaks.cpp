@@ -46,12 +46,13 @@ void TopPeaks<Count>::commit(std::uint32_t now) {
 template <std::size_t Count>
 void TopPeaks<Count>::expire(std::uint32_t now, std::uint32_t memory, Refill refill) {
   const auto today = static_cast<std::uint16_t>(now >> age_shift);
-  const auto old = std::ranges::find_if(peaks_, [&](Peak peak) {
+  auto old = std::ranges::find_if(peaks_, [&](Peak peak) {
     return peak.size != 0 && static_cast<std::uint16_t>(today - peak.when) > (memory >> age_shift) + 1;
   });
   if (old == peaks_.end()) return;
   const int next = refill == Refill::least ? std::max(peaks_.back().size - octave / 16, 0) : 0;
-  *std::copy(old + 1, peaks_.end(), old) = {static_cast<std::uint16_t>(next), today};
+  for (; old + 1 != peaks_.end(); ++old) std::iter_swap(old, old + 1);
+  *old = {static_cast<std::uint16_t>(next), today};
 }
 
 template <std::size_t Count>

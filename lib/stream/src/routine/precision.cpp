@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "support/simd.hpp"
 
@@ -27,7 +28,7 @@ Precision::Precision(Arena& state, Arena& scratch, std::size_t channels)
 void Precision::forget(std::size_t c) {
   // The others are left with the regression that they would have had without it.
   if (is_sound(c)) {
-    std::copy_n(&at(c, 0), channels_, products_);
+    std::memcpy(products_, &at(c, 0), channels_ * sizeof(float));
     downdate(1 / at(c, c), 1);
   }
   for (std::size_t other = 0; other < channels_; ++other) at(c, other) = at(other, c) = 0;
@@ -97,7 +98,7 @@ void Precision::maintain(std::size_t c, float deviation, float rate) {
   }
   if (deviation > 0) units_[c] = deviation;
   const float noise = rate * static_cast<float>(channels_) * (units_[c] > 0 ? ridge : 1);
-  std::copy_n(&at(c, 0), channels_, products_);
+  std::memcpy(products_, &at(c, 0), channels_ * sizeof(float));
   downdate(noise / (1 + noise * at(c, c)), 1);
 }
 

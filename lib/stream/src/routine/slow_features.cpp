@@ -75,7 +75,7 @@ void SlowFeatures::count_spell(Series series, bool goes_on) {
 }
 
 SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn, bool mature) {
-  std::array<std::size_t, series_count> scales{0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
+  std::array<std::uint8_t, series_count> scales{0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
   // One glitch does not reach the averages, which take a median of three.
   const auto take_one = [&](Series series, float x) {
     Averages& averages = averages_[static_cast<std::size_t>(series)];
@@ -84,7 +84,7 @@ SlowFeatures::Fresh SlowFeatures::take(const Block& block, std::uint32_t turn, b
     const float robust = series != Series::activity ? averages.median(x)
                          : jump > 0                 ? std::min(x, activity_ + jump)
                                                     : x;
-    scales[static_cast<std::size_t>(series)] = averages.take(x, robust, turn);
+    scales[static_cast<std::size_t>(series)] = static_cast<std::uint8_t>(averages.take(x, robust, turn));
   };
   take_one(Series::level, block.level);
   if (block.hour.spread > 0) {
