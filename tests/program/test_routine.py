@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from firmware import ALARM, PUSH, replay
 from program import json_lines, run, save, table
@@ -123,6 +124,16 @@ def test_a_model_may_start_at_full_load_after_a_weekend(tmp_path: Path, seed: in
     assert watched(tmp_path, rows, learnt, True) == []
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_model_of_a_switching_machine_may_start_in_another_season(tmp_path: Path, seed: int) -> None:
+    rng, learnt, count = np.random.default_rng(seed), 28 * 1440, 31 * 1440
+    air = 5 + lfilter([0.05], [1, -0.9997], rng.normal(size=count)) + rng.normal(0, 0.05, count)
+    air[learnt:] += 9
+    rows = pd.DataFrame({"time": pd.date_range("2026-01-05", periods=count, freq="1min"), "air": air,
+                         "power": np.repeat(rng.choice([0, 5], count // 120), 120) + rng.normal(0, 0.05, count)})
+    assert watched(tmp_path, rows, learnt, True) == []
+
+
 def test_channels_that_move_together_hide_no_spike_in_another(tmp_path: Path) -> None:
     rng = np.random.default_rng(8)
     rows = rng.normal(size=(100_000, 8))
@@ -153,7 +164,8 @@ def test_showers_become_routine(tmp_path: Path) -> None:
     for start in rng.choice(count - 48, 80):
         length = rng.integers(3, 48)
         rain[start:start + length] += rng.gamma(0.7, 0.6, length)
-    rows = pd.DataFrame({"time": pd.date_range("2026-01-05", periods=count, freq="5min"), "rain": np.round(rain * 5) / 5})
+    times = pd.date_range("2026-01-05", periods=count, freq="5min")
+    rows = pd.DataFrame({"time": times, "rain": np.round(rain * 5) / 5})
     pages = watched(tmp_path, rows, 30 * 288, False)
     assert len(pages) <= 14 and all(cause["symptom"] != "relation" for _, cause in pages)
 

@@ -156,12 +156,12 @@ float Baselines::learn(std::size_t c, const FrontEnd& front_end, std::uint32_t a
   return std::abs(baseline_[c]) > 256 * channel.scale ? baseline_[c] : 0;
 }
 
-void Baselines::prepare_start(bool settle) {
+void Baselines::prepare_start(bool series, bool switches) {
   for (std::size_t c = 0; c < channels_; ++c) {
     place(c, baseline_[c], grown_age);
     channel_[c].reference = baseline_[c];
   }
-  if (settle) *state_ = {.age = starting_age, .settling = settled_age};
+  if (series) *state_ = {.age = switches ? state_->age : starting_age, .settling = settled_age};
 }
 
 void Baselines::unplace() {

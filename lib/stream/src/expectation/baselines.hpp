@@ -28,7 +28,7 @@ class Baselines {
   };
   struct State {
     std::uint32_t age;       ///< Samples followed since the baselines were set.
-    std::uint32_t settling;  ///< Samples left in which they follow quickly, after starting from a model.
+    std::uint32_t settling;  ///< Samples left in which they settle, after starting from a model.
   };
   /// A channel starts from the median of its first three values, so that one wild reading does no harm.
   static constexpr std::uint32_t placing_values = 3;
@@ -69,9 +69,10 @@ class Baselines {
   /// Returns how far it went.
   float move_origin(std::size_t c, FrontEnd& front_end, float by);
   void forget(std::size_t c);
-  /// Makes the present baselines the reference, for a model that other monitors start from. If they are to
-  /// `settle`, they follow quickly at first.
-  void prepare_start(bool settle);
+  /// Makes the present baselines the reference, for a model that other monitors start from. In a `series`
+  /// they settle first, and follow quickly meanwhile unless the machine `switches`: they would take the end
+  /// of a job for a fault.
+  void prepare_start(bool series, bool switches);
   /// Makes each channel's next value its baseline.
   void unplace();
   /// Sets a baseline that is `age` samples old.

@@ -189,9 +189,8 @@ std::span<std::byte> Monitor::make_start(std::span<std::byte> buffer) {
     if (core_->standing.references.held(c)) core_->standing.references.restore(c);
   }
   core_->reservoir.prepare_start(static_cast<std::uint32_t>(rows()));
-  // Quick baselines would follow a job or a change of mode, and take its end for a fault.
   const bool switches = core_->routine != nullptr && core_->routine->switches();
-  core_->expectation.baselines.prepare_start(shape().is_series() && !switches);
+  core_->expectation.baselines.prepare_start(shape().is_series(), switches);
   core_->schedule.plan(core_->expectation.baselines.state().age);
   core_->calibration.prepare_start();
   core_->standing.sensors.prepare_start();

@@ -70,6 +70,7 @@ class ChannelRoutine {
   [[nodiscard]] bool is_ordinary(const Pace& pace) const {
     return at_fault_ != 0 && is_mature(pace) && ordinary_ > pace.round();
   }
+  [[nodiscard]] bool arriving() const { return departure_.arriving(); }
   [[nodiscard]] bool learns(const Circumstances& in) const { return in.learning && !is_frozen(in.pace); }
   [[nodiscard]] bool teaches_calendar(const Circumstances& in) const;
   [[nodiscard]] bool may_predict(const Pace& pace) const {

@@ -114,7 +114,8 @@ std::optional<Routine::Finding> Routine::end_block(const Input& input) {
       if (learning) {
         const float move = channel.learn(block, pace_);
         blocks.baselines[c] += move;
-        contexts_.follow_baseline(c, move, block, pace_);
+        // In another season, the whole day has moved with the baseline.
+        if (!channel.arriving()) contexts_.follow_baseline(c, move, block, pace_);
       }
     }
     // Or it would no longer agree with the others when it is back.
