@@ -40,3 +40,6 @@ foreach(part IN LISTS parts)
   get_filename_component(part ${part} DIRECTORY)
   add_subdirectory(${part})
 endforeach()
+
+# The longest test goes first, so that no core is left with it at the end.
+set_tests_properties(stream DIRECTORY stream PROPERTIES COST 100)

@@ -14,6 +14,8 @@ foreach(part IN ITEMS nanopb stream wire wire_host table mqtt detector gateway)
     target_compile_options(tailwatch_${part} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
 endforeach()
+# A call for each comparison slows the monitor down, and its numbers have no keywords to find.
+target_compile_options(tailwatch_stream PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
 # Optimising instrumented code is slow, and pays only where the tests and fuzzers spend their time.
 foreach(part IN ITEMS stream wire fit)
   target_compile_options(tailwatch_${part} PRIVATE -O1)
