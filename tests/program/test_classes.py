@@ -63,6 +63,18 @@ def test_a_huge_spike_in_a_channel_that_was_only_ever_noisy_is_unknown(tmp_path:
     assert list(scored(tmp_path, spikes)["class"]) == ["unknown"] * 4
 
 
+def test_among_equal_classes_a_new_fault_is_unknown_and_a_larger_one_is_named(tmp_path: Path) -> None:
+    def draw(seed: int, **centres: list[int]) -> pd.DataFrame:
+        rows = np.repeat(list(centres.values()), 100, axis=0)
+        rows = rows + np.random.default_rng(seed).normal(size=rows.shape)
+        return pd.DataFrame(rows, columns=["a", "b", "c"]).assign(kind=np.repeat(list(centres), 100))
+
+    train = draw(1, idle=[0, 0, 0], worn=[40, 20, 0], loose=[20, 40, 40])
+    fitted(tmp_path, train, "--label", "kind", "--healthy", "idle")
+    test = draw(2, idle=[0, 0, 0], worn=[60, 30, 0], loose=[20, 40, 40], unknown=[10, 30, 10])
+    assert (scored(tmp_path, test)["class"] == test.kind).groupby(test.kind).mean().min() > 0.95
+
+
 def test_beside_a_healthy_class_an_empty_label_teaches_nothing(tmp_path: Path) -> None:
     train, test = pump(8000, 1), pump(3000, 2)
     train.loc[2000:, "fault"] = ""

@@ -6,6 +6,7 @@
 
 #include "commands/finding_text.hpp"
 #include "commands/fit_stage.hpp"
+#include "commands/labels.hpp"
 #include "tailwatch/detector/event_text.hpp"
 #include "tailwatch/fit/classifier.hpp"
 #include "tailwatch/fit/lhtr.hpp"
@@ -19,6 +20,16 @@ template <class Enum, std::size_t Count>
 std::optional<Enum> named_choice(const std::array<std::string_view, Count>& names, std::string_view name) {
   const auto found = std::ranges::find(names, name);
   return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
+}
+
+fit::Classes classes_of(const Training& training) {
+  fit::Classes classes = fit::name_classes(training.labels, training.label);
+  // A class too small for a monitor to learn from still shows where faults start.
+  const auto healthy = std::ranges::find_if(classes.names, [&](const std::string& name) {
+    return training.healthy.empty() ? is_healthy_word(name) : name == training.healthy;
+  });
+  if (healthy != classes.names.end()) classes.healthy = static_cast<int>(healthy - classes.names.begin());
+  return classes;
 }
 
 /// How often rows that were not learnt from got their class, in all and for the classes that fared worst.
@@ -48,7 +59,7 @@ void add_classifier(const ClassifierChoices& choices, const Training& training, 
     }
     return;
   }
-  const fit::Classes classes = fit::name_classes(training.labels, training.label);
+  const fit::Classes classes = classes_of(training);
   fit::FittedClassifier fitted =
       fit::fit_classifier(training.rows, classes,
                           {learner, training.k, named_choice<fit::Scale>(fit::scale_names, choices.angle),
@@ -59,6 +70,7 @@ void add_classifier(const ClassifierChoices& choices, const Training& training, 
                               {"angle", fit::scale_names[static_cast<std::size_t>(chosen.scale)]},
                               {"k", chosen.k},
                               {"bytes", fitted.table.size()}};
+  if (!fitted.supports_each_class) fact["unknown_faults"] = "often missed, for lack of --budget";
   add_class_results(fact, classes, chosen.tested, chosen.correct);
   model.facts.push_back({"classifier", detector::json_line(fact)});
   model.classes = classes.names;
@@ -105,7 +117,7 @@ void add_encoder(std::optional<double> tail_weight, const Training& training, wi
   if (training.label.empty()) throw cli::UsageError("--method lhtr needs --label");
   const double weight = tail_weight.value_or(1);
   if (!(weight >= 0 && weight <= 100)) throw cli::UsageError("--tail-weight must be from 0 to 100");
-  const fit::Classes classes = fit::name_classes(training.labels, training.label);
+  const fit::Classes classes = classes_of(training);
   fit::FittedEncoder fitted = fit::fit_lhtr(
       training.rows, classes, {static_cast<float>(weight), false, training.seed, training.progress});
   model.facts.push_back({"encoder", detector::json_line(encoder_fact(fitted, training, classes))});
@@ -120,7 +132,7 @@ FitStage classifier_stage() {
   return {{fit::learner_names.begin(), fit::learner_names.end()},
           {{"--budget", &choices->budget, "BYTES",
             "With --label: the most flash that the classifier may take (default: 5120, and 512 for each "
-            "channel)"},
+            "channel; more for many classes)"},
            {"--angle",
             &choices->angle,
             "SCALE",

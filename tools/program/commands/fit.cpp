@@ -161,6 +161,7 @@ void run_fit(FitOptions& options) {
   training.progress = std::ref(progress);
   const double period = read_training(options);
   const auto healthy = settle_healthy_rows(training.labels, options.healthy);
+  if (healthy) training.healthy = healthy->label;
 
   wire::ModelFile model;
   model.channels = training.channels;

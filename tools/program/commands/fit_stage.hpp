@@ -18,6 +18,7 @@ struct Training {
   std::vector<std::string> channels;
   std::string label;  ///< The column's name; empty without --label.
   std::vector<std::string> labels;
+  std::string healthy;          ///< The label that means no fault; empty if none does.
   std::string target;           ///< The column's name; empty without --target.
   std::vector<double> targets;  ///< NaN where missing.
   std::string method;           ///< Empty for the default.

@@ -52,8 +52,10 @@ std::optional<HealthyRows> settle_healthy_rows(std::span<std::string> labels, co
     throw DataError(fmt::format("no row has the label '{}'", named));
   const std::string healthy(named.empty() ? likely_healthy(counts, labels.size()) : named);
 
-  HealthyRows rows{
-      healthy.empty() ? "rows with no label" : fmt::format("class '{}'", healthy), {}, healthy.empty()};
+  HealthyRows rows{healthy.empty() ? "rows with no label" : fmt::format("class '{}'", healthy),
+                   healthy.empty() ? std::string(unlabelled_class) : healthy,
+                   {},
+                   healthy.empty()};
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (labels[i].empty() || labels[i] == healthy) rows.places.push_back(static_cast<Eigen::Index>(i));
   }

@@ -21,6 +21,7 @@ inline constexpr std::string_view unlabelled_class = "healthy";
 /// A monitor that learnt labelled faults as usual behaviour would raise no event for them.
 struct HealthyRows {
   std::string description;  ///< "class 'ok'".
+  std::string label;
   fit::Places places;
   bool newly_labelled = false;  ///< They had no label, and are now the `unlabelled_class`.
 };

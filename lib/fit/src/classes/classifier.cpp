@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "known_directions.hpp"
 #include "ranking.hpp"
 #include "selection.hpp"
+#include "support.hpp"
 #include "tailwatch/depth.hpp"
 #include "tailwatch/fit/extremes.hpp"
 #include "tailwatch/fit/table_writer.hpp"
@@ -16,11 +16,16 @@ namespace {
 
 std::size_t classifier_frame_bytes(std::size_t channels) {
   return sizeof(Classifier::Header) + channels * sizeof(SeenRange) + padded(2 * channels) +
-         4 * sizeof(std::uint32_t);
+         5 * sizeof(std::uint32_t);
 }
 
 std::size_t classifier_margin_bytes(std::size_t channels, std::size_t knots) {
   return sizeof(FrozenMargins::Header) + 2 * channels * TailView::bytes(knots);
+}
+
+/// For two rules with a few leaves or directions for each class.
+std::size_t least_rule_bytes(std::size_t channels, std::size_t classes) {
+  return 8 * channels + 64 * classes + 252;
 }
 
 /// The most that leave two fifths of the budget for the rules.
@@ -90,7 +95,7 @@ FittedClassifier fit_classifier(const Rows& rows, const Classes& classes, const 
   }
   const std::size_t budget = options.budget.value_or(default_classifier_budget(channels));
   const std::size_t least = classifier_frame_bytes(channels) + classifier_margin_bytes(channels, 8) +
-                            8 * channels + 64 * classes.names.size() + 256;
+                            least_rule_bytes(channels, classes.names.size());
   if (budget < least) {
     throw DataError(
         fmt::format("a budget of {} bytes is too small for {} channels and {} classes; it takes {}", budget,
@@ -107,9 +112,14 @@ FittedClassifier fit_classifier(const Rows& rows, const Classes& classes, const 
                               ranking.heavy_tails(), std::log2(static_cast<float>(default_k(rows.rows())))};
 
   std::size_t room = budget - classifier_frame_bytes(channels) - ranking.margin_table().size();
-  const KnownDirections known =
-      known_directions(candidates, ranking.deviations(places), rows.rows(), room / 6, options.seed);
-  room -= known.table.size();
+  // The support takes a third of the room, or what it takes to give each class a component. The default
+  // budget grows by the difference; one that was given spares at most half.
+  const std::size_t for_each_class = support_bytes(channels, classes.names.size());
+  const std::size_t wanted = std::max(room / 3, for_each_class);
+  if (!options.budget) room += wanted - room / 3;
+  const std::size_t support_budget = options.budget ? std::min(wanted, room / 2) : wanted;
+  const wire::Bytes support = fit_support(rows, classes, support_budget);
+  room -= support.size();
   const std::size_t extreme_budget = room / 3 * 2;
   const std::optional<Trial> chosen = select_trial(candidates, ks, extreme_budget, options);
   if (!chosen) throw DataError(fmt::format("this learner does not fit in a budget of {} bytes", budget));
@@ -122,14 +132,15 @@ FittedClassifier fit_classifier(const Rows& rows, const Classes& classes, const 
   // A sample with every channel at its median has no angle.
   writer.value(Classifier::Header{static_cast<std::uint16_t>(channels),
                                   static_cast<std::uint16_t>(classes.count()), std::max(threshold, 0.01F),
-                                  candidates.pivot, known.floor, known.novelty});
+                                  candidates.pivot, 0, 0});
   writer.array(ranking.seen());
   writer.array(candidates.powers(chosen->scale));
   writer.nested(ranking.margin_table());
-  writer.nested(known.table);
+  writer.nested({});
   writer.nested(extreme);
   writer.nested(learn_forest(bulk_examples(ranking, classes, options.seed), room, options.seed));
-  return {writer.finish(), *chosen};
+  writer.nested(support);
+  return {writer.finish(), *chosen, support_budget >= for_each_class};
 }
 
 }  // namespace tailwatch::fit

@@ -59,15 +59,6 @@ Rows Ranking::depths(const Places& places) const {
   return depths;
 }
 
-Rows Ranking::deviations(const Places& places) const {
-  Rows deviations = rows_(places, Eigen::all);
-  for (auto row : deviations.rowwise()) {
-    const std::span values(row.data(), seen_.size());
-    to_deviations(seen_, values, values);
-  }
-  return deviations;
-}
-
 Eigen::RowVectorXf Ranking::gates(float depth, Side side) const {
   const FrozenMargins frozen = margins();
   Eigen::RowVectorXf gates(rows_.cols());

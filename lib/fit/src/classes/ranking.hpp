@@ -18,7 +18,6 @@ class Ranking {
   [[nodiscard]] std::span<const SeenRange> seen() const { return seen_; }
 
   [[nodiscard]] Rows depths(const Places& places) const;
-  [[nodiscard]] Rows deviations(const Places& places) const;
   /// Of every row; NaN for one with no label. In a large table, most rows well short of the `k` farthest get
   /// 0.
   [[nodiscard]] Eigen::VectorXf radii(const Classes& classes, Eigen::Index k) const;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "novelty.hpp"
+#include "classes/support.hpp"
 #include "sorting.hpp"
 #include "tailwatch/fit/extremes.hpp"
 #include "tailwatch/fit/laws.hpp"
@@ -152,18 +152,19 @@ class LhtrTrainer {
 };
 
 wire::Bytes encoder_table(const Coder& coder, std::span<const Encoder::Scaling> scalings, float threshold,
-                          const Novelty& novelty) {
+                          Table support) {
   const auto size = [](const Rows& layer) { return static_cast<std::uint16_t>(layer.cols()); };
   TableWriter writer;
   writer.value(Encoder::Header{static_cast<std::uint16_t>(scalings.size()), size(coder.encoder.layers[0]),
                                size(coder.encoder.layers[1]), size(coder.bulk.layers[0]),
-                               size(coder.bulk.layers[1]), threshold, novelty.threshold});
+                               size(coder.bulk.layers[1]), threshold, 0});
   writer.array(scalings);
   for (const Network* network : {&coder.encoder, &coder.extreme, &coder.bulk}) {
     for (const Rows& layer : network->layers)
       writer.array(std::span(layer.data(), static_cast<std::size_t>(layer.size())));
   }
-  writer.nested(novelty.directions);
+  writer.nested({});
+  writer.nested(support);
   return writer.finish();
 }
 
@@ -233,7 +234,6 @@ FittedEncoder fit_lhtr(const Rows& rows, const Classes& classes, const LhtrOptio
   Examples examples{rows(places, Eigen::all), classes.ids(places),
                     class_weights(classes.ids(places), classes.count()), classes.count()};
   const auto scalings = fit_scalings(examples.features);
-  const Novelty novelty = fit_novelty(examples, scalings, options.seed);
   examples.features = scaled(std::move(examples.features), scalings);
   if (examples.features.isZero()) throw DataError("no channel varies, so the classes cannot be told apart");
 
@@ -271,7 +271,11 @@ FittedEncoder fit_lhtr(const Rows& rows, const Classes& classes, const LhtrOptio
   const Eigen::VectorXf log_radii = best.encoder.forward(examples.features).outputs.rowwise().maxCoeff();
   const Places extremes =
       largest(log_radii, std::lround(extreme_share * static_cast<float>(examples.size())));
-  fitted.table = encoder_table(best, scalings, log_radii[extremes.back()], novelty);
+  // Each class has a component, and those that need more share as many as take half the encoder's flash.
+  constexpr std::size_t spare_components = 8;
+  const wire::Bytes support =
+      fit_support(rows, classes, support_bytes(scalings.size(), classes.names.size() + spare_components));
+  fitted.table = encoder_table(best, scalings, log_radii[extremes.back()], support);
   for (const Eigen::Index i : held_out) fitted.held_out.push_back(places[static_cast<std::size_t>(i)]);
   return fitted;
 }

@@ -7,12 +7,16 @@
 
 #include "tailwatch/depth.hpp"
 #include "tailwatch/rule.hpp"
+#include "tailwatch/support.hpp"
 
 namespace tailwatch {
 
 /// Names the class of a sample: by its angle if it is extreme, and otherwise by its position. Its table is a
 /// Header, each SeenRange, the powers of its AngleScale, then nested: the margins, a Partition of the known
-/// directions, the Rule for extremes, and the Rule for the bulk.
+/// directions, the Rule for extremes, the Rule for the bulk, and a Support.
+///
+/// A table of an earlier release ends before the Support, and tells what is unknown by the known directions,
+/// `floor` and `novelty`. With a Support, these are empty and 0.
 class Classifier : public Labeller {
  public:
   /// Sizes are on the scale of depths.
@@ -41,6 +45,8 @@ class Classifier : public Labeller {
 
  private:
   Label name(std::span<const float> sample);
+  /// Needs the sample's depths, in `memory_`.
+  bool has_new_direction(std::span<const float> sample, const Reach& reach);
 
   std::span<float> memory_;
   Header header_{};
@@ -50,6 +56,7 @@ class Classifier : public Labeller {
   Partition known_;
   Rule extreme_;
   Rule bulk_;
+  Support support_;
 };
 
 /// A classifier that owns its memory.

@@ -45,6 +45,8 @@ void to_angle(std::span<const float> depths, const AngleScale& scale, std::span<
 /// Depths brought within the range of an angle, keeping their size.
 void to_position(std::span<const float> depths, std::span<float> position);
 
+// The rest serves tables of earlier releases, which have known directions in place of a Support.
+
 /// The sum of what is left of each depth's size past `floor`: how rare the sample is, were its channels
 /// independent.
 float excess_depth(std::span<const float> depths, float floor);

@@ -7,17 +7,21 @@
 #include "tailwatch/partition.hpp"
 #include "tailwatch/stages.hpp"
 #include "tailwatch/status.hpp"
+#include "tailwatch/support.hpp"
 #include "tailwatch/table.hpp"
 
 namespace tailwatch {
 
 /// A small network that turns a sample into a heavy-tailed code, and names its class from that: by the code's
-/// angle if it is extreme, and otherwise by the code itself. A sample far out in a direction that training
-/// never saw is unknown. It needs no memory but 750 bytes of stack.
+/// angle if it is extreme, and otherwise by the code itself. A sample that no class's Support
+/// holds is unknown. It needs no memory but 800 bytes of stack.
 ///
 /// Its table is a Header, a Scaling for each input, and three networks: for the logarithm of the code, for
 /// extremes and for the bulk. Each has two layers. A layer is its offsets, then the weights of one input
-/// after another. Last comes a nested Partition of the known directions.
+/// after another. Last come, nested, a Partition of the known directions and a Support.
+///
+/// A table of an earlier release ends before the Support, and tells what is unknown by the known directions
+/// and `novelty`. With a Support, these are empty and 0.
 class Encoder final : public Labeller {
  public:
   static constexpr std::size_t max_inputs = 1024;
@@ -43,14 +47,6 @@ class Encoder final : public Labeller {
     [[nodiscard]] float operator()(float value) const;
   };
 
-  static constexpr std::size_t deviation_size(std::size_t inputs) {
-    return inputs < max_width ? inputs : max_width;
-  }
-  /// Fills `deviation_size` values with how far each input is beyond its usual values, and returns their
-  /// squared length. Further inputs are added in with scattered signs, which keeps lengths and angles
-  /// roughly.
-  static float deviate(const Scaling* scalings, std::span<const float> sample, float* deviation);
-
   /// Takes a model's `Part::encoder`. Until one is accepted, every label is `none`.
   Status open(Table table);
   [[nodiscard]] std::size_t channels() const { return header_.inputs; }
@@ -60,20 +56,21 @@ class Encoder final : public Labeller {
   // Inline, so that the class's type information comes from a caller that is built with it.
   Label label(std::span<const float> sample) override { return name(sample); }
 
-  // How a known direction is named, by an encoder that has opened. A code is held as its natural logarithm.
+  // How a known sample is named, by an encoder that has opened. A code is held as its natural logarithm.
 
   void encode(std::span<const float> sample, std::span<float> log_code) const;
   [[nodiscard]] Label classify(std::span<const float> log_code) const;
 
  private:
   [[nodiscard]] Label name(std::span<const float> sample) const;
-  [[nodiscard]] bool is_novel(std::span<const float> sample) const;
+  [[nodiscard]] bool has_new_direction(std::span<const float> sample) const;
   [[nodiscard]] Label name_known(std::span<const float> sample) const;
 
   Header header_{};
   const Scaling* scalings_ = nullptr;
   std::array<const float*, 3> networks_{};
   Partition known_;
+  Support support_;
 };
 
 }  // namespace tailwatch

@@ -32,6 +32,26 @@ constexpr std::size_t network_floats(std::size_t inputs, std::size_t width, std:
   return (inputs + 1) * width + (width + 1) * outputs;
 }
 
+constexpr std::size_t deviation_size(std::size_t inputs) { return std::min(inputs, Encoder::max_width); }
+
+/// Fills `deviation_size` values with how far each input is beyond its usual values, and returns their
+/// squared length. Further inputs are added in with scattered signs, which keeps lengths and angles roughly.
+float deviate(const Encoder::Scaling* scalings, std::span<const float> sample, float* deviation) {
+  constexpr float usual = 2;
+  constexpr std::uint32_t golden_ratio = 0x9E3779B1;
+  for (std::uint32_t i = 0; i < sample.size(); ++i) {
+    const float spreads = scalings[i].distance(sample[i]);
+    const float beyond = spreads - limited(spreads, usual);
+    float& slot = deviation[i % Encoder::max_width];
+    slot = i < Encoder::max_width              ? beyond
+           : (i * i * golden_ratio) >> 31 != 0 ? slot - beyond
+                                               : slot + beyond;
+  }
+  float squared = 0;
+  for (std::size_t i = 0; i < deviation_size(sample.size()); ++i) squared += deviation[i] * deviation[i];
+  return squared;
+}
+
 }  // namespace
 
 float Encoder::Scaling::distance(float value) const {
@@ -43,20 +63,6 @@ float Encoder::Scaling::operator()(float value) const {
   const float spreads = distance(value);
   const float size = fast_log2(1 + std::fabs(spreads));
   return spreads < 0 ? -size : size;
-}
-
-float Encoder::deviate(const Scaling* scalings, std::span<const float> sample, float* deviation) {
-  constexpr float usual = 2;
-  constexpr std::uint32_t golden_ratio = 0x9E3779B1;
-  for (std::uint32_t i = 0; i < sample.size(); ++i) {
-    const float spreads = scalings[i].distance(sample[i]);
-    const float beyond = spreads - limited(spreads, usual);
-    float& slot = deviation[i % max_width];
-    slot = i < max_width ? beyond : (i * i * golden_ratio) >> 31 != 0 ? slot - beyond : slot + beyond;
-  }
-  float squared = 0;
-  for (std::size_t i = 0; i < deviation_size(sample.size()); ++i) squared += deviation[i] * deviation[i];
-  return squared;
 }
 
 Status Encoder::open(Table table) {
@@ -71,9 +77,14 @@ Status Encoder::open(Table table) {
   const std::size_t head = network_floats(header.code, header.head_hidden, header.classes);
   networks_ = {reader.take<float>(network_floats(header.inputs, header.hidden, header.code)).data(),
                reader.take<float>(head).data(), reader.take<float>(head).data()};
-  if (known_.open(reader.nested()) != Status::ok || known_.dimensions() != deviation_size(header.inputs) ||
-      !reader.finished())
-    return Status::invalid;
+  const Table directions = reader.nested();
+  const bool has_directions =
+      known_.open(directions) == Status::ok && known_.dimensions() == deviation_size(header.inputs);
+  const bool valid = (has_directions || directions.empty()) &&
+                     support_.open(has_directions ? Table() : reader.nested(), header.inputs,
+                                   header.classes) == Status::ok &&
+                     reader.finished();
+  if (!valid) return Status::invalid;
   header_ = header;
   return Status::ok;
 }
@@ -101,12 +112,15 @@ Label Encoder::classify(std::span<const float> log_code) const {
 Label Encoder::name(std::span<const float> sample) const {
   if (sample.empty() || sample.size() != header_.inputs) return {};
   if (std::all_of(sample.begin(), sample.end(), is_missing)) return {Label::unknown};
-  return is_novel(sample) ? Label{Label::unknown, 1} : name_known(sample);
+  if (known_.dimensions() > 0 && has_new_direction(sample)) return {Label::unknown, 1};
+  const Label label = support_.review(name_known(sample), sample);
+  // The code of a sample unlike any in training means nothing, and may be small however far out it is.
+  return label.id == Label::unknown ? Label{Label::unknown, 1} : label;
 }
 
-// These two are kept out of line, so that their arrays take turns on the stack.
+// These two are kept out of line, so that their arrays and the support's take turns on the stack.
 
-[[gnu::noinline]] bool Encoder::is_novel(std::span<const float> sample) const {
+[[gnu::noinline]] bool Encoder::has_new_direction(std::span<const float> sample) const {
   std::array<float, max_width> deviation;
   return deviate(scalings_, sample, deviation.data()) > header_.novelty &&
          known_.cell({deviation.data(), known_.dimensions()}) == Partition::outside;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Classes {
 
   std::vector<std::string> names;  ///< Sorted.
   Eigen::VectorXi ids;             ///< One for each row.
+  std::optional<int> healthy{};    ///< The class that means no fault, if one is known to.
 
   [[nodiscard]] int count() const { return static_cast<int>(names.size()); }
 };

@@ -45,8 +45,11 @@ struct Trial {
 struct FittedClassifier {
   wire::Bytes table;  ///< For `Part::classifier`.
   Trial chosen;
+  bool supports_each_class =
+      true;  ///< If not, the budget was too small to tell new faults from known ones well.
 };
 
+/// Many classes take more, for their Support.
 constexpr std::size_t default_classifier_budget(std::size_t channels) { return 5120 + 512 * channels; }
 
 /// Throws DataError if the budget is too small, k is out of range, or no channel varies.
