@@ -65,6 +65,7 @@ std::vector<Cluster> form_clusters(std::vector<Rows> class_rows, std::optional<i
                                    const SupportScales& scales, const Eigen::VectorXf& origin,
                                    std::size_t most) {
   std::vector<Cluster> clusters;
+  clusters.reserve(std::max(class_rows.size(), most));
   for (Rows& own : class_rows)
     clusters.push_back({static_cast<int>(clusters.size()), std::move(own), {}, {}});
   if (clusters.size() > most) merge_faults(clusters, healthy.value_or(Classes::unlabelled));

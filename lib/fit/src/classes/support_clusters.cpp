@@ -90,6 +90,7 @@ std::optional<Cluster> heavy_tail_of(const Cluster& cluster, const Eigen::Vector
 
 void split_clusters(std::vector<Cluster>& clusters, const SupportScales& scales, std::size_t most) {
   std::vector<Halving> halvings;
+  halvings.reserve(most);
   for (const Cluster& cluster : clusters) halvings.push_back(halve(cluster.positions, scales));
   while (clusters.size() < most) {
     const auto best = std::ranges::max_element(halvings, {}, &Halving::gain);

@@ -70,9 +70,10 @@ float likeliest_bend(const ClassValues& classes) {
   }
   float best = 0;
   double best_likelihood = bend_likelihood(classes, 0) + least_gain;
-  float bend = 1 / top;
-  // Once the smallest value reaches the logarithmic part, more bend only moves the zeros away.
-  for (int i = 0; i < most_steps && bend * bottom <= 1; ++i, bend *= step) {
+  for (int i = 0; i < most_steps; ++i) {
+    const float bend = static_cast<float>(std::pow(step, i)) * (1 / top);
+    // Once the smallest value reaches the logarithmic part, more bend only moves the zeros away.
+    if (!(bend * bottom <= 1)) break;
     const double likelihood = bend_likelihood(classes, bend);
     if (likelihood < best_likelihood - 2 * least_gain) break;  // Well past the peak.
     if (likelihood > best_likelihood) {
