@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-foreach(part IN ITEMS stream wire c nanopb)
+foreach(part IN ITEMS stream waveform wire c nanopb)
   if(TARGET tailwatch_${part})
     install(TARGETS tailwatch_${part} EXPORT tailwatch ARCHIVE COMPONENT library
       INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -11,6 +11,7 @@ zephyr_include_directories(${root}/lib/stream/include ${root}/lib/c/include)
 zephyr_library_include_directories(${root}/lib/stream/src ${TAILWATCH_DEVICE_HEADERS})
 zephyr_library_compile_options(${TAILWATCH_ARITHMETIC})
 zephyr_library_compile_definitions(${TAILWATCH_DEVICE_DEFINITIONS})
+zephyr_compile_definitions(TAILWATCH_WITHOUT_FFT)
 
 file(GLOB sources ${root}/lib/stream/src/*/*.cpp ${root}/lib/c/src/*.cpp)
 zephyr_library_sources(${sources})

@@ -10,3 +10,12 @@ if(TARGET tailwatch_wire)
 else()
   target_compile_definitions(tailwatch_c PUBLIC TAILWATCH_WITHOUT_NANOPB)
 endif()
+
+if(TARGET tailwatch_waveform)
+  target_sources(tailwatch_c PRIVATE waveform/blocks.cpp)
+  # An object of its own, so that a program with no waveforms links no FFT.
+  set_source_files_properties(waveform/blocks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(tailwatch_c PUBLIC tailwatch_waveform)
+else()
+  target_compile_definitions(tailwatch_c PUBLIC TAILWATCH_WITHOUT_FFT)
+endif()

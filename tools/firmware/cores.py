@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TAILWATCH", ROOT / "build/bin/tailwatch")).resolve()
 BUILD = PROGRAM.parents[1]
 NANOPB = Path(os.environ.get("TAILWATCH_NANOPB_DIR", ROOT / "build/nanopb")).resolve()
+KISSFFT = Path(os.environ.get("TAILWATCH_KISSFFT_DIR", ROOT / "build/kissfft")).resolve()
 
 CORTEX_M = ("m0", "m4f", "m7", "m55")
 CORTEX_A = ("a32", "a64")
@@ -38,15 +39,16 @@ def build(core: str, *targets: str) -> None:
     folder(core).mkdir(parents=True, exist_ok=True)
     with open(folder(core) / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        # CMake reads a toolchain file's flags only once.
+        # CMake reads a toolchain file's flags only once, and is given these options only once.
         configured = folder(core) / "emulator.txt"
-        edited = max(file.stat().st_mtime for file in (ROOT / "toolchains").iterdir())
+        edited = max(file.stat().st_mtime for file in [*(ROOT / "toolchains").iterdir(), Path(__file__)])
         if not (folder(core) / "build.ninja").exists() or configured.stat().st_mtime < edited:
             (folder(core) / "CMakeCache.txt").unlink(missing_ok=True)
             call("cmake", "-S", ROOT, "-B", folder(core), "-G", "Ninja",
                  "--toolchain", ROOT / f"toolchains/{core}.cmake",
                  f"-DCMAKE_BUILD_TYPE={'MinSizeRel' if core in CORTEX_M else 'Release'}", "-DTAILWATCH_FIRMWARE=ON",
-                 f"-DTAILWATCH_PROGRAM={PROGRAM}", f"-DTAILWATCH_NANOPB_DIR={NANOPB}", *UNITY_BUILD)
+                 f"-DTAILWATCH_PROGRAM={PROGRAM}", f"-DTAILWATCH_NANOPB_DIR={NANOPB}",
+                 f"-DTAILWATCH_KISSFFT_DIR={KISSFFT}", *UNITY_BUILD)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count())
         call("cmake", "--build", folder(core), "--parallel", jobs, "--target", *targets)
 

@@ -8,7 +8,7 @@ import cores
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/emulate", description=__doc__)
-    parser.add_argument("example", nargs="?", default="pump", choices=["pump", "minimal"])
+    parser.add_argument("example", nargs="?", default="pump", choices=["pump", "minimal", "vibration"])
     parser.add_argument("--core", default="m4f", choices=cores.CORTEX_M + cores.CORTEX_A)
     options = parser.parse_args()
     cores.tell(f"tailwatch: building examples/{options.example} for {options.core}")

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import math
 import shutil
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 import cores
 import functions
 import recordings
+import waveforms
 
 PROFILES = {"minimal": 3, "default": 8, "full": 8}
 FIT_OPTIONS = {"minimal": ["--minimal"]}
@@ -20,6 +22,8 @@ FIT_OPTIONS = {"minimal": ["--minimal"]}
 CLOCK_HZ = {"m0": 16e6, "m4f": 25e6, "m7": 25e6, "m55": 32e6}
 INSTRUCTION_SECONDS = 128e-9
 ALARM_BIT = 1 << 31
+# What each call is given: a value for each channel, or a block of waveforms.
+Samples = recordings.Rows | list[bytes]
 
 
 @dataclass
@@ -65,8 +69,9 @@ def build(core: str, profile: str, model: Path) -> None:
     cores.build(core, "measure_empty", f"measure_{profile}")
 
 
-def run(core: str, profile: str, rows: recordings.Rows, work: Path, *qemu_options: str) -> Run:
-    (work / "samples.bin").write_bytes(array("f", (value for row in rows for value in row)).tobytes())
+def run(core: str, profile: str, rows: Samples, work: Path, *qemu_options: str) -> Run:
+    samples = (row if isinstance(row, bytes) else array("f", row).tobytes() for row in rows)
+    (work / "samples.bin").write_bytes(b"".join(samples))
     cores.emulate(core, f"measure_{profile}", *qemu_options, cwd=work)
     *words, stack = array("I", (work / "results.bin").read_bytes())
     ticks_each = CLOCK_HZ[core] * INSTRUCTION_SECONDS
@@ -92,11 +97,23 @@ def read_csv(path: Path, model: Path) -> recordings.Rows:
 
 def measure(core: str, profile: str, rows: recordings.Rows, work: Path) -> Footprint:
     """Measures the model at work/model.twm. The mean is over `rows`."""
-    channels = len(rows[0])
+    return measure_calls(core, profile, len(rows[0]), rows, recordings.hostile(rows), work)
+
+
+def measure_waveforms(core: str, work: Path) -> Footprint:
+    """The mean is for each raw value, and the worst is a call that ends a window."""
+    waveforms.fit(work)
+    faulty = waveforms.blocks(40, "--fault", "looseness,at=10%,for=90%", "--fault", "outer-race,at=50%,for=50%")
+    cost = measure_calls(core, "waveform", waveforms.AXES, waveforms.blocks(100, "--healthy"), faulty, work)
+    cost.mean_instructions = math.ceil(cost.mean_instructions / waveforms.BLOCK_VALUES)
+    return cost
+
+
+def measure_calls(core: str, profile: str, channels: int, rows: Samples, hard_rows: Samples, work: Path) -> Footprint:
     build(core, profile, work / "model.twm")
     overhead = run(core, "empty", [[0.0]], work).instructions[0]
     usual = run(core, profile, rows, work)
-    hardest = run(core, profile, recordings.hostile(rows), work)
+    hardest = run(core, profile, hard_rows, work)
     flash, ram = flash_and_ram(core, profile)
     empty_flash, empty_ram = flash_and_ram(core, "empty")
     symbols = cores.symbols(core, f"measure_{profile}")
@@ -106,7 +123,7 @@ def measure(core: str, profile: str, rows: recordings.Rows, work: Path) -> Footp
                      max(usual.instructions + hardest.instructions) - overhead, tables)
 
 
-def print_functions(core: str, profile: str, rows: recordings.Rows, work: Path) -> None:
+def print_functions(core: str, profile: str, rows: Samples, work: Path) -> None:
     run(core, profile, rows, work, *functions.TRACE_OPTIONS, str(work / "trace"))
     cores.tell("   flash  instructions per sample")
     for name, size, executed in functions.costs(cores.image(core, f"measure_{profile}"), work / "trace"):
@@ -126,7 +143,7 @@ def print_table(results: list[Footprint]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/footprint", description=__doc__)
     parser.add_argument("--core", action="append", choices=cores.CORTEX_M, help="by default, all")
-    parser.add_argument("--profile", action="append", choices=list(PROFILES), help="by default, all")
+    parser.add_argument("--profile", action="append", choices=[*PROFILES, "waveform"], help="by default, all but that")
     parser.add_argument("--channels", type=int, choices=range(1, 257), metavar="N", help="instead of the profile's")
     parser.add_argument("--rows", type=int, default=10000, help="how many healthy samples the mean is over")
     parser.add_argument("--symbols", action="store_true", help="list each function's flash and instructions")
@@ -137,10 +154,19 @@ def main() -> None:
     if bool(options.model) != bool(options.recording):
         parser.error("--model and --recording go together")
 
+    if "waveform" in (options.profile or []) and "m0" in (options.core or []):
+        parser.error("on a Cortex-M0, a window of waveforms takes longer than the clock can count")
+
     results = []
     for profile in options.profile or (["default"] if options.model else PROFILES):
         with tempfile.TemporaryDirectory() as name:
             work = Path(name)
+            if profile == "waveform":
+                for core in options.core or ["m4f"]:
+                    results.append(measure_waveforms(core, work))
+                    if options.symbols:
+                        print_functions(core, profile, waveforms.blocks(10, "--healthy"), work)
+                continue
             if options.model:
                 rows = read_csv(options.recording, options.model)[:options.rows]
                 shutil.copy(options.model, work / "model.twm")

@@ -23,9 +23,11 @@ install_packages() {
   "${sudo[@]}" "$root/tools/scripts/install_packages.sh" "${missing[@]}" >&2 </dev/null
 }
 
-# fetch_nanopb: unpacks nanopb's C sources, which only a cross build needs, into build/nanopb. Debian has them
-# only as a source package. TAILWATCH_NANOPB_DIR names a copy to use instead.
-fetch_nanopb() {
+# fetch_sources: unpacks the C sources of nanopb and KissFFT, which a cross build needs, into build/. Debian has them
+# only as source packages. TAILWATCH_NANOPB_DIR and TAILWATCH_KISSFFT_DIR name copies to use instead.
+fetch_sources() {
+  export TAILWATCH_KISSFFT_DIR=${TAILWATCH_KISSFFT_DIR:-$root/build/kissfft}
+  [[ -f $TAILWATCH_KISSFFT_DIR/kiss_fft.c ]] || "$root/tools/scripts/fetch_kissfft.sh" "$TAILWATCH_KISSFFT_DIR" >&2 </dev/null
   export TAILWATCH_NANOPB_DIR=${TAILWATCH_NANOPB_DIR:-$root/build/nanopb}
   [[ -f $TAILWATCH_NANOPB_DIR/pb_decode.c ]] || "$root/tools/scripts/fetch_nanopb.sh" "$TAILWATCH_NANOPB_DIR" >&2 </dev/null
 }

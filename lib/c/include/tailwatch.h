@@ -27,6 +27,13 @@ extern "C" {
 #define TAILWATCH_NEEDS_NANOPB
 #endif
 
+// And this if it found no FFT.
+#ifdef TAILWATCH_WITHOUT_FFT
+#define TAILWATCH_NEEDS_FFT __attribute__((unavailable("tailwatch was built without an FFT; see docs/install.md")))
+#else
+#define TAILWATCH_NEEDS_FFT
+#endif
+
 /// Changes when exported headers must be made again.
 #define TAILWATCH_FORMAT_VERSION 2
 
@@ -85,7 +92,7 @@ typedef struct {
   const tailwatch_feature* const* feature_code;
   float false_alarm_rate, sample_period;
   const uint32_t* tables;  ///< The parts, one after another, each padded to whole words.
-  uint32_t part_sizes[8];
+  uint32_t part_sizes[9];
 } tailwatch_model;
 
 // A model's optional stages are linked only if they are enabled. An exported header enables its own.
@@ -184,6 +191,44 @@ uint64_t tailwatch_rows(const tailwatch_monitor* monitor);
 /// 100 while the machine is as it was learnt, and falling as it departs: 50 is enough for an alarm to stand.
 float tailwatch_health(const tailwatch_monitor* monitor);
 float tailwatch_channel_health(const tailwatch_monitor* monitor, size_t channel);
+
+// Waveforms. Calls on one of these and on its monitor must not overlap.
+
+typedef struct {
+  uint64_t opaque[8 + 5 * sizeof(void*) / 2];
+} tailwatch_waveform;
+
+/// Makes `waveform` feed a monitor that has loaded a model of waveforms. It follows later models by itself.
+/// `memory` is aligned to eight bytes; an exported model states its size. Nothing may move afterwards.
+TAILWATCH_NEEDS_FFT TAILWATCH_MUST_CHECK tailwatch_status tailwatch_waveform_open(tailwatch_waveform* waveform,
+    tailwatch_monitor* monitor, void* memory, size_t size);
+
+typedef struct {
+  size_t values;              ///< How many were taken.
+  tailwatch_verdict verdict;  ///< On the latest window.
+  bool found;                 ///< The open episode has a new finding.
+} tailwatch_progress;
+
+/// Takes a block of `count` values with the axes interleaved, and stops after a window that brings an event or a
+/// finding. `slow` has a value for each slow channel of the model, or is null.
+tailwatch_progress tailwatch_waveform_push(tailwatch_waveform* waveform, const float* block, size_t count,
+                                           const float* slow);
+/// `scale` is what one count stands for in the recording that the model was fitted on.
+tailwatch_progress tailwatch_waveform_push_counts(tailwatch_waveform* waveform, const int16_t* block, size_t count,
+                                                  float scale, const float* slow);
+/// Says that the next block does not follow the last: a new snapshot begins, or a block was lost.
+void tailwatch_waveform_restart(tailwatch_waveform* waveform);
+
+/// The spectral line that explains the open episode.
+typedef struct {
+  uint16_t channel;
+  float frequency;  ///< Hz.
+  float ratio;      ///< Of its level to its usual one; 0 if there is no finding.
+} tailwatch_finding;
+
+tailwatch_finding tailwatch_waveform_finding(const tailwatch_waveform* waveform);
+/// A channel of the latest window, in its own unit. In an event, one that comes from a waveform is in decibels.
+float tailwatch_waveform_reading(const tailwatch_waveform* waveform, size_t channel);
 
 // Classes and predictions
 

@@ -31,5 +31,8 @@ static_assert(TAILWATCH_WANDERING == static_cast<int>(Anchoring::wandering));
 static_assert(TAILWATCH_NO_CLASSIFIER == Label::none && TAILWATCH_UNKNOWN_CLASS == Label::unknown);
 
 inline tailwatch_status to_c(Status status) { return static_cast<tailwatch_status>(status); }
+inline tailwatch_verdict to_c(Verdict verdict) {
+  return {static_cast<std::uint8_t>(verdict.phase), static_cast<std::uint8_t>(verdict.event)};
+}
 
 }  // namespace tailwatch

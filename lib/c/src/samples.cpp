@@ -4,10 +4,6 @@ using namespace tailwatch;
 
 namespace {
 
-tailwatch_verdict c_verdict(Verdict verdict) {
-  return {static_cast<std::uint8_t>(verdict.phase), static_cast<std::uint8_t>(verdict.event)};
-}
-
 tailwatch_label c_label(Label label) { return {label.id, label.extreme != 0, label.confidence}; }
 
 template <class T>
@@ -18,7 +14,7 @@ std::span<const T> one_sample(const tailwatch_monitor* monitor, const T* values)
 }  // namespace
 
 tailwatch_verdict tailwatch_push(tailwatch_monitor* monitor, const float* sample) {
-  return c_verdict(pipeline_of(monitor).push(one_sample(monitor, sample)));
+  return to_c(pipeline_of(monitor).push(one_sample(monitor, sample)));
 }
 
 void tailwatch_set_time(tailwatch_monitor* monitor, uint32_t local_seconds) {
@@ -31,20 +27,20 @@ tailwatch_verdict tailwatch_push_at(tailwatch_monitor* monitor, const float* sam
 }
 
 tailwatch_verdict tailwatch_push_counts(tailwatch_monitor* monitor, const int32_t* sample) {
-  return c_verdict(pipeline_of(monitor).push(one_sample(monitor, sample)));
+  return to_c(pipeline_of(monitor).push(one_sample(monitor, sample)));
 }
 
 size_t tailwatch_push_many(tailwatch_monitor* monitor, const float* samples, size_t count,
                            tailwatch_verdict* last) {
   Pipeline& pipeline = pipeline_of(monitor);
   const Monitor::Progress progress = pipeline.push_many({samples, count * pipeline.channels()});
-  *last = c_verdict(progress.verdict);
+  *last = to_c(progress.verdict);
   return progress.samples;
 }
 
 tailwatch_score tailwatch_push_scored(tailwatch_monitor* monitor, const float* sample) {
   const Score score = pipeline_of(monitor).score(one_sample(monitor, sample));
-  return {c_verdict(score), score.extreme, score.radius, score.rarity};
+  return {to_c(score), score.extreme, score.radius, score.rarity};
 }
 
 void tailwatch_skip(tailwatch_monitor* monitor) { pipeline_of(monitor).skip(); }

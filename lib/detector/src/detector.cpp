@@ -53,21 +53,23 @@ void Detector::set_time_of_day(const Time& time) {
   if (wall_time_) monitor().set_time({*wall_time_});
 }
 
-void Detector::after_sample(EventKind event) {
-  if (event == EventKind::open && clock_.last()) episode_time_ = clock_.last().nanoseconds;
+void Detector::after_sample(Verdict verdict, const Window* window) {
+  if (verdict.event == EventKind::open && clock_.last()) episode_time_ = clock_.last().nanoseconds;
+  window_ = window;
+  found_ = window != nullptr && diagnosis_.follow(*window->analyser, monitor(), verdict) && verdict.event == EventKind::none;
 }
 
-Verdict Detector::push(std::span<const double> sample, const Time& time) {
+Verdict Detector::push(std::span<const double> sample, const Time& time, const Window* window) {
   before_sample(time);
   const Verdict verdict = monitor().push(sample);
-  after_sample(verdict.event);
+  after_sample(verdict, window);
   return verdict;
 }
 
-Score Detector::score(std::span<const double> sample, const Time& time) {
+Score Detector::score(std::span<const double> sample, const Time& time, const Window* window) {
   before_sample(time);
   const Score score = monitor().score(sample);
-  after_sample(score.event);
+  after_sample(score, window);
   return score;
 }
 

@@ -30,6 +30,8 @@ std::string name_in(std::span<const std::string> names, std::size_t index, std::
 
 double rounded(double value, double parts) { return std::round(value * parts) / parts; }
 
+double to_digits(double x, int digits) { return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr); }
+
 /// The sum, with only the digits that a float's offset can vouch for.
 double sum_of(float origin, float offset) {
   const double sum = double{origin} + offset;
@@ -38,7 +40,7 @@ double sum_of(float origin, float offset) {
   const double size = std::max(std::abs(double{offset}), std::abs(sum) * 1e-8);
   const int digits =
       6 + static_cast<int>(std::floor(std::log10(std::abs(sum))) - std::floor(std::log10(size)));
-  return std::strtod(fmt::format("{:.{}g}", sum, std::max(digits, 1)).c_str(), nullptr);
+  return to_digits(sum, std::max(digits, 1));
 }
 
 Json time_json(const Time& time) { return time ? Json(to_string(time)) : Json(); }
@@ -62,8 +64,22 @@ const Form& form_of(const NamedEvent& named, const Cause& cause) {
   return named.forms.at(static_cast<std::size_t>(&cause - named.event.cause_slots.data()));
 }
 
+bool is_from_waveform(const NamedEvent& named, const Cause& cause) {
+  return named.waveforms != nullptr && named.waveforms->measures(cause.channel);
+}
+
+float frequency_of(const NamedEvent& named, const Cause& cause) {
+  return named.frequencies.at(static_cast<std::size_t>(&cause - named.event.cause_slots.data()));
+}
+
+/// "9 times", with digits enough to tell it from 1.
+std::string times_words(double ratio) {
+  return fmt::format("{} times", to_digits(ratio, ratio > 0.95 && ratio < 1.5 ? 3 : 2));
+}
+
 /// A value of a cause's channel, given its offset from `origin`.
 double reading_of(const NamedEvent& named, const Cause& cause, float origin, float offset) {
+  if (is_from_waveform(named, cause)) return to_digits(named.waveforms->reading(cause.channel, double{origin} + offset), 5);
   const Form& form = form_of(named, cause);
   if (form.kind() != Form::Kind::angle) return sum_of(origin, offset);
   return rounded(form.as_read(double{origin} + offset), 1000);
@@ -108,10 +124,25 @@ std::string symptom_phrase(const NamedEvent& named, const Cause& cause) {
   return word_for(phrases, cause.symptom) + hour_words(named, cause.symptom);
 }
 
+/// For a measure of a waveform that is high or low, which analysts give as a ratio; else empty.
+std::string describe_ratio(const NamedEvent& named, const Cause& cause, const std::string& name) {
+  const double observed = figure_of(named, cause, cause.observed_offset);
+  const double expected = figure_of(named, cause, cause.expected_offset);
+  const Symptom symptom = cause.symptom;
+  if (!std::isfinite(observed / expected) || (symptom > Symptom::shift && symptom != Symptom::wear)) return "";
+  return fmt::format("{} {} {} {}: {}{}, expected about {}", name, symptom == Symptom::wear ? "has crept to" : "is",
+                     times_words(observed / expected),
+                     symptom == Symptom::relation || symptom == Symptom::shift ? "what the other channels suggest" : "its usual level",
+                     to_digits(observed, 3), named.waveforms->unit(cause.channel), to_digits(expected, 3));
+}
+
 std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   const bool counts = form_of(named, cause).kind() == Form::Kind::counter;
-  const std::string name =
-      (counts ? "the rate of " : "") + printable(name_in(named.channels, cause.channel, "c"));
+  std::string name = (counts ? "the rate of " : "") + printable(name_in(named.channels, cause.channel, "c"));
+  if (is_from_waveform(named, cause)) {
+    name = named.waveforms->words(cause.channel, frequency_of(named, cause));
+    if (std::string words = describe_ratio(named, cause, name); !words.empty()) return words;
+  }
   std::string phrase = name + " " + symptom_phrase(named, cause);
   const double observed = figure_of(named, cause, cause.observed_offset);
   const double expected = figure_of(named, cause, cause.expected_offset);
@@ -120,9 +151,7 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   // Enough digits to show the difference.
   const double apart = std::log10(std::abs(observed) / std::abs(observed - expected));
   const int digits = apart > 2 && apart < 12 ? 2 + static_cast<int>(apart) + 1 : 4;
-  const auto shown = [digits](double x) {
-    return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr);
-  };
+  const auto shown = [digits](double x) { return to_digits(x, digits); };
   if (named.event.kind == EventKind::drift) {
     return fmt::format("{} has drifted {} from {} to {}", name, cause.direction > 0 ? "up" : "down",
                        shown(expected), shown(observed));
@@ -147,6 +176,26 @@ std::string describe_cause(const NamedEvent& named, const Cause& cause) {
   }
 }
 
+/// Adds what the front end knows.
+void add_window(NamedEvent& named, const Detector& detector) {
+  const Window& window = *detector.window();
+  Event& event = named.event;
+  event.row = window.last_row;
+  named.waveforms = window.waveforms;
+  if (event.episode != 0) named.finding = detector.finding();
+  if (detector.found()) {
+    const std::uint16_t channel = detector.finding().channel;
+    named.finding = detector.finding();
+    event.kind = EventKind::none;
+    event.episode = detector.monitor().episodes();
+    event.cause_count = 1;
+    event.cause_slots[0] = {channel, Symptom::level, 1, 1, 0, window.analyser->sample()[channel], detector.monitor().usual(channel)};
+  }
+  // A closing event has the causes of its peak, whose frequencies are gone.
+  for (std::size_t i = 0; i < event.cause_count && event.kind != EventKind::close; ++i)
+    named.frequencies[i] = window.analyser->frequency(event.cause_slots[i].channel);
+}
+
 }  // namespace
 
 double shortest(float x) { return std::strtod(fmt::format("{}", x).c_str(), nullptr); }
@@ -165,6 +214,7 @@ NamedEvent last_event(const Detector& detector, std::string_view stream) {
                    {},
                    detector.sample_period(),
                    {}};
+  if (detector.window() != nullptr) add_window(named, detector);
   // The calibration begins part of the way through warm-up.
   named.samples_seen = std::max(monitor.calibration_samples(),
                                 detector.model() ? 0
@@ -186,9 +236,15 @@ NamedEvent last_event(const Detector& detector, std::string_view stream) {
   return named;
 }
 
+std::string finding_words(const NamedEvent& named) {
+  const auto& [channel, frequency, ratio] = named.finding;
+  if (!named.finding) return "";
+  return fmt::format("{} is {} its usual level", named.waveforms->words(channel, frequency), times_words(ratio));
+}
+
 Json to_json(const NamedEvent& named) {
   const Event& event = named.event;
-  Json json{{"event", word_for(kind_words, event.kind)}};
+  Json json{{"event", event.kind == EventKind::none && named.finding ? "finding" : word_for(kind_words, event.kind)}};
   if (!named.stream.empty()) json["stream"] = named.stream;
   json["episode"] = event.episode;
   json["row"] = event.row;
@@ -204,6 +260,12 @@ Json to_json(const NamedEvent& named) {
     json["class"] = class_name(named.classes, event.label);
     json["confidence"] = rounded(event.label.confidence, 1000);
   }
+  if (const waveform::Finding& finding = named.finding) {
+    json["finding"] = {{"name", named.channels[finding.channel]},
+                       {"frequency", rounded(finding.frequency, 10)},
+                       {"ratio", to_digits(finding.ratio, 3)},
+                       {"text", finding_words(named)}};
+  }
   Json channels = Json::array();
   for (const Cause& cause : event.causes()) {
     Json channel{{"name", name_in(named.channels, cause.channel, "c")},
@@ -215,6 +277,7 @@ Json to_json(const NamedEvent& named) {
                  {"expected", figure_of(named, cause, cause.expected_offset)},
                  {"share", rounded(cause.share, 100)}};
     if (form_of(named, cause).kind() == Form::Kind::counter) channel["watched_by"] = "rate";
+    if (frequency_of(named, cause) > 0) channel["frequency"] = rounded(frequency_of(named, cause), 10);
     const float origin = cause.channel < named.origins.size() ? named.origins[cause.channel] : 0;
     for (const std::vector<double>& sample : named.before) {
       channel["before"].push_back(
@@ -236,13 +299,17 @@ std::string to_text(const NamedEvent& named) {
   std::string words = chance_words(named, event.rarity);
   if (!is_lasting_fault(event)) words += fmt::format(" (rarity {:.1f})", event.rarity);
   switch (event.kind) {
+    case EventKind::none:
+      if (named.finding) return text + fmt::format("  alarm {}: {}", event.episode, finding_words(named));
+      break;
     case EventKind::open:
       text += fmt::format("  ALARM {}: {}", event.episode, words);
       break;
     case EventKind::close: {
       constexpr std::array endings{"over", "back to normal", "accepted as the new normal", "acknowledged"};
       const double seconds = named.time && named.opened ? seconds_between(named.opened, named.time) : 0;
-      text += fmt::format("  alarm {} ended after {} sample{}{}: {}", event.episode, event.length,
+      text += fmt::format("  alarm {} ended after {} {}{}{}: {}", event.episode, event.length,
+named.waveforms != nullptr ? "window" : "sample",
                           event.length == 1 ? "" : "s",
                           seconds > 0 ? fmt::format(" ({})", describe_duration(seconds)) : "",
                           word_for(endings, event.ending));
@@ -270,6 +337,7 @@ std::string to_text(const NamedEvent& named) {
     text += fmt::format("\n    class: {}", printable(class_name(named.classes, event.label)));
     if (event.label.id >= 0) text += fmt::format(" ({:.0f}% sure)", 100 * event.label.confidence);
   }
+  if (named.finding) text += "\n    " + finding_words(named);
   for (const Cause& cause : event.causes()) text += "\n    " + describe_cause(named, cause);
   return text;
 }

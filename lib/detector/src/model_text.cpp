@@ -88,6 +88,7 @@ Description parse_fact(const wire::Fact& fact) {
 
 Description describe_model(const wire::ModelFile& model) {
   Description json{{"kind", "model"}, {"rows", model.rows}, {"channels", named_channels(model.channels)}};
+  if (const auto waveforms = Waveforms::of(model)) json["waveforms"] = waveforms->describe();
   if (!model.classes.empty()) json["classes"] = model.classes;
   if (!model.target.empty()) json["target"] = model.target;
   if (model.sample_period > 0) json["sample_period"] = shortest(model.sample_period);
@@ -146,7 +147,12 @@ std::string model_summary(const Description& model) {
       line(label, inline_text(model[pointer]).append(after));
   };
   line("Rows", fmt::format("{}", count("rows")));
-  fact("Channels", "/channels");
+  if (!model.contains("waveforms")) fact("Channels", "/channels");
+  fact("Waveforms", "/waveforms/summary");
+  fact("Axes", "/waveforms/axes");
+  fact("Measures", "/waveforms/measures");
+  fact("Orders", "/waveforms/orders");
+  fact("Slow", "/waveforms/slow");
   fact("Not watched", "/healthy_behaviour/not_watched_for_lack_of_values", ", for lack of values");
   fact("Healthy", "/healthy_behaviour/learnt_from");
   fact("Set aside", "/healthy_behaviour/set_aside_as_faults", ", as faults");

@@ -82,6 +82,7 @@ typedef struct _tailwatch_wire_Model {
     uint64_t rows;
     pb_callback_t facts;
     uint32_t id; /* Never 0. In format 1, the crc of the file stood for it. */
+    pb_callback_t spectra; /* Of healthy waveforms, for reports. */
 } tailwatch_wire_Model;
 
 /* Times are nanoseconds since 1970. */
@@ -111,6 +112,8 @@ typedef struct _tailwatch_wire_State {
     tailwatch_wire_Clock clock;
     pb_callback_t notes; /* Private to the program that saved the state. */
     pb_callback_t sections; /* In format 1, an image of the monitor's memory. */
+    pb_callback_t waveform; /* Where a host watches waveforms: the plan, as in a model's part. */
+    uint64_t raw_rows; /* And how many raw samples it has taken. */
 } tailwatch_wire_State;
 
 typedef struct _tailwatch_wire_Cause {
@@ -198,17 +201,17 @@ extern "C" {
 /* Initializer values for message structs */
 #define tailwatch_wire_Shape_init_default        {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_default         {{{NULL}, NULL}, {{NULL}, NULL}}
-#define tailwatch_wire_Model_init_default        {false, tailwatch_wire_Shape_init_default, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
+#define tailwatch_wire_Model_init_default        {false, tailwatch_wire_Shape_init_default, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0, {{NULL}, NULL}}
 #define tailwatch_wire_Clock_init_default        {false, 0, false, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0}
-#define tailwatch_wire_State_init_default        {0, false, tailwatch_wire_Shape_init_default, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_default, {{NULL}, NULL}, {{NULL}, NULL}}
+#define tailwatch_wire_State_init_default        {0, false, tailwatch_wire_Shape_init_default, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_default, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0}
 #define tailwatch_wire_Cause_init_default        {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_default        {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default, tailwatch_wire_Cause_init_default}, 0}
 #define tailwatch_wire_ShortEvent_init_default   {0, _tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {0, 0, 0, 0}, false, 0, false, 0}
 #define tailwatch_wire_Shape_init_zero           {0, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Fact_init_zero            {{{NULL}, NULL}, {{NULL}, NULL}}
-#define tailwatch_wire_Model_init_zero           {false, tailwatch_wire_Shape_init_zero, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0}
+#define tailwatch_wire_Model_init_zero           {false, tailwatch_wire_Shape_init_zero, 0, 0, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0, {{NULL}, NULL}, 0, {{NULL}, NULL}}
 #define tailwatch_wire_Clock_init_zero           {false, 0, false, 0, {{NULL}, NULL}, 0, 0, 0, 0, 0, 0}
-#define tailwatch_wire_State_init_zero           {0, false, tailwatch_wire_Shape_init_zero, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_zero, {{NULL}, NULL}, {{NULL}, NULL}}
+#define tailwatch_wire_State_init_zero           {0, false, tailwatch_wire_Shape_init_zero, 0, {{NULL}, NULL}, {{NULL}, NULL}, false, tailwatch_wire_Clock_init_zero, {{NULL}, NULL}, {{NULL}, NULL}, {{NULL}, NULL}, 0}
 #define tailwatch_wire_Cause_init_zero           {0, _tailwatch_wire_Symptom_MIN, 0, 0, 0, 0, 0}
 #define tailwatch_wire_Event_init_zero           {_tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero, tailwatch_wire_Cause_init_zero}, 0}
 #define tailwatch_wire_ShortEvent_init_zero      {0, _tailwatch_wire_EventKind_MIN, 0, 0, 0, 0, _tailwatch_wire_Ending_MIN, 0, 0, 0, 0, {0, 0, 0, 0}, false, 0, false, 0}
@@ -232,6 +235,7 @@ extern "C" {
 #define tailwatch_wire_Model_rows_tag            8
 #define tailwatch_wire_Model_facts_tag           9
 #define tailwatch_wire_Model_id_tag              10
+#define tailwatch_wire_Model_spectra_tag         11
 #define tailwatch_wire_Clock_last_time_tag       1
 #define tailwatch_wire_Clock_episode_time_tag    2
 #define tailwatch_wire_Clock_intervals_tag       3
@@ -249,6 +253,8 @@ extern "C" {
 #define tailwatch_wire_State_clock_tag           6
 #define tailwatch_wire_State_notes_tag           7
 #define tailwatch_wire_State_sections_tag        8
+#define tailwatch_wire_State_waveform_tag        9
+#define tailwatch_wire_State_raw_rows_tag        10
 #define tailwatch_wire_Cause_channel_tag         1
 #define tailwatch_wire_Cause_symptom_tag         2
 #define tailwatch_wire_Cause_direction_tag       3
@@ -308,7 +314,8 @@ X(a, CALLBACK, REPEATED, BYTES,    classes,           6) \
 X(a, CALLBACK, SINGULAR, BYTES,    target,            7) \
 X(a, STATIC,   SINGULAR, UINT64,   rows,              8) \
 X(a, CALLBACK, REPEATED, MESSAGE,  facts,             9) \
-X(a, STATIC,   SINGULAR, FIXED32,  id,               10)
+X(a, STATIC,   SINGULAR, FIXED32,  id,               10) \
+X(a, CALLBACK, SINGULAR, BYTES,    spectra,          11)
 #define tailwatch_wire_Model_CALLBACK pb_default_field_callback
 #define tailwatch_wire_Model_DEFAULT NULL
 #define tailwatch_wire_Model_shape_MSGTYPE tailwatch_wire_Shape
@@ -335,7 +342,9 @@ X(a, CALLBACK, REPEATED, BYTES,    channels,          4) \
 X(a, CALLBACK, SINGULAR, BYTES,    stream,            5) \
 X(a, STATIC,   OPTIONAL, MESSAGE,  clock,             6) \
 X(a, CALLBACK, SINGULAR, BYTES,    notes,             7) \
-X(a, CALLBACK, SINGULAR, BYTES,    sections,          8)
+X(a, CALLBACK, SINGULAR, BYTES,    sections,          8) \
+X(a, CALLBACK, SINGULAR, BYTES,    waveform,          9) \
+X(a, STATIC,   SINGULAR, UINT64,   raw_rows,         10)
 #define tailwatch_wire_State_CALLBACK pb_default_field_callback
 #define tailwatch_wire_State_DEFAULT NULL
 #define tailwatch_wire_State_shape_MSGTYPE tailwatch_wire_Shape

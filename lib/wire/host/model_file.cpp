@@ -1,4 +1,5 @@
 #include "fields.hpp"
+#include "tailwatch/waveform/plan.hpp"
 #include "tailwatch/wire/crc.hpp"
 #include "tailwatch/wire/open_model.hpp"
 
@@ -39,6 +40,9 @@ std::uint32_t new_id(const ModelFile& model) {
 
 bool names_fit_tables(const ModelFile& model) {
   const std::size_t inputs = model.channels.size();
+  const Table front_end = model.view()[Part::waveform];
+  if (waveform::Plan plan; !front_end.empty() && (plan.open(front_end) != Status::ok || plan.channels() != inputs))
+    return false;
   return model.view()[Part::origins].size() == inputs * sizeof(float) &&
          (model.shape.channels == 0 || model.shape.channels == inputs);
 }
@@ -46,6 +50,7 @@ bool names_fit_tables(const ModelFile& model) {
 }  // namespace
 
 Bytes encode(const ModelFile& model) {
+  const Bytes spectra(std::from_range, std::as_bytes(std::span(model.spectra)));
   const tailwatch_wire_Model message{.has_shape = true,
                                      .shape = to_message(model.shape),
                                      .false_alarm_rate = model.false_alarm_rate,
@@ -56,7 +61,8 @@ Bytes encode(const ModelFile& model) {
                                      .target = writer<write_text>(model.target),
                                      .rows = model.rows,
                                      .facts = list_writer<write_fact>(model.facts),
-                                     .id = model.id != 0 ? model.id : new_id(model)};
+                                     .id = model.id != 0 ? model.id : new_id(model),
+.spectra = writer<write_bytes<Bytes>>(spectra)};
   return encode_file(FileKind::model, tailwatch_wire_Model_fields, &message);
 }
 
@@ -66,6 +72,8 @@ ModelFile decode_model(std::span<const std::byte> bytes, const std::string& name
   message.channels = list_reader<read_text>(model.channels);
   message.classes = list_reader<read_text>(model.classes);
   message.target = reader<read_text>(model.target);
+  Bytes spectra;
+  message.spectra = reader<read_bytes<Bytes>>(spectra);
   message.facts = list_reader<read_fact>(model.facts);
 
   const Bytes aligned(bytes.begin(), bytes.end());
@@ -78,6 +86,7 @@ ModelFile decode_model(std::span<const std::byte> bytes, const std::string& name
   model.false_alarm_rate = view.false_alarm_rate;
   model.sample_period = view.sample_period;
   model.rows = message.rows;
+  model.spectra.assign_range(TableReader(spectra).take<std::int16_t>(spectra.size() / 2));
   for (std::size_t i = 0; i < part_count; ++i)
     model.parts[i].assign(view.parts[i].begin(), view.parts[i].end());
   if (!decoded || !names_fit_tables(model)) throw DataError(name + " " + describe(Status::invalid));

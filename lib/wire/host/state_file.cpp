@@ -42,7 +42,9 @@ Bytes encode(const StateFile& state) {
                                                .repeats = spacing.repeats,
                                                .run = spacing.run},
                                      .notes = writer<write_text>(state.notes),
-                                     .sections = writer<write_bytes<Bytes>>(state.sections)};
+                                     .sections = writer<write_bytes<Bytes>>(state.sections),
+.waveform = writer<write_bytes<Bytes>>(state.waveform),
+.raw_rows = state.raw_rows};
   return encode_file(FileKind::state, tailwatch_wire_State_fields, &message);
 }
 
@@ -58,12 +60,14 @@ StateFile decode_state(std::span<const std::byte> bytes, const std::string& name
   message.clock.intervals = list_reader<read_interval>(intervals);
   message.notes = reader<read_text>(state.notes);
   message.sections = reader<read_bytes<Bytes>>(state.sections);
+  message.waveform = reader<read_bytes<Bytes>>(state.waveform);
   pb_istream_t input = input_of(envelope.body);
   if (!pb_decode(&input, tailwatch_wire_State_fields, &message) ||
       (!state.channels.empty() && state.channels.size() != message.shape.channels)) {
     throw DataError(name + " " + describe(Status::invalid));
   }
   state.model_id = message.model_id;
+  state.raw_rows = message.raw_rows;
   state.shape = from_message(message.shape, envelope.version);
   if (envelope.version != format_version) state.sections = migrate_state(state, envelope.version, name);
   state.clock.spacing = intervals.empty() ? spacing_of(message.clock) : migrate_spacing(std::move(intervals));

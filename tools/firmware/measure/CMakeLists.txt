@@ -5,10 +5,10 @@ add_link_options(LINKER:--undefined=port_flash,--undefined=port_flash_erase,--un
 
 add_executable(measure_empty harness.c empty.c)
 target_link_libraries(measure_empty PRIVATE tailwatch_port)
-foreach(profile IN ITEMS minimal default full)
+foreach(profile IN ITEMS minimal default full waveform)
   set(source exported.c)
-  if(profile STREQUAL full)
-    set(source full.c)
+  if(profile MATCHES "full|waveform")
+    set(source ${profile}.c)
   endif()
   tailwatch_image(measure_${profile} harness.c ${source})
   target_include_directories(measure_${profile} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${profile})

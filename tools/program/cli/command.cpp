@@ -21,7 +21,7 @@ CLI::Option* add_target(CLI::App& app, const Option& option, T* target) {
     return app.add_flag(option.names, *target, option.help);
   } else {
     CLI::Option* added = app.add_option(option.names, *target, option.help)->type_name(option.value_name);
-    if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+    if constexpr (std::is_same_v<T, std::vector<std::string>> || std::is_same_v<T, std::vector<double>>) {
       if (!is_positional(option)) added->allow_extra_args(false);
       if (option.value_name.find(',') != std::string::npos) added->delimiter(',');
     } else if constexpr (std::is_same_v<T, std::uint64_t> ||

@@ -19,7 +19,7 @@ class UsageError : public std::runtime_error {
 /// Options are plain data, so that help, the manual page and shell completion come from one description.
 struct Option {
   using Target = std::variant<bool*, std::string*, double*, std::uint64_t*, std::optional<double>*,
-                              std::optional<std::uint64_t>*, std::vector<std::string>*>;
+                              std::optional<std::uint64_t>*, std::vector<std::string>*, std::vector<double>*>;
 
   std::string names;  ///< "-o,--output", or a bare "INPUT" for a positional argument.
   Target target;

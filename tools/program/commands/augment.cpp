@@ -101,6 +101,7 @@ void run_augment(AugmentChoices& choices) {
   }
   cli::ProgressLine progress;
   choices.table.extras = {choices.label};
+  choices.table.waveform.labelled = true;
   table::Reader reader(choices.input, choices.table);
   table::Table table = table::load(reader, std::ref(progress));
   const auto healthy = settle_healthy_rows(table.extras.front(), {});

@@ -62,6 +62,7 @@ void run_decode(const DecodeOptions& options) {
   const int first = input.peek();
   if (input.fail()) throw DataError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
 
+  const auto waveforms = detector::Waveforms::of(model);
   cli::Output output;
   const auto show = [&](std::string_view bytes) {
     wire::ReceivedEvent received;
@@ -72,6 +73,7 @@ void run_decode(const DecodeOptions& options) {
     named.channels = model.channels;
     named.classes = model.classes;
     named.sample_period = model.sample_period;
+    named.waveforms = waveforms.get();
     const bool json = options.json || !cli::Output::is_terminal();
     std::string text = json ? detector::json_line(detector::to_json(named)) : detector::to_text(named);
     if (!text.ends_with('\n')) text += '\n';

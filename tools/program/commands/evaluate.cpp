@@ -68,7 +68,7 @@ void run_evaluate(EvaluateOptions& options) {
   while (const table::Row* row = session.next()) {
     detector::Detector& detector = session.detector_for(*row);
     result.add(tracks[&detector], marks_a_fault(row->extras.front(), session.reader(), options.healthy),
-               detector.score(row->values, row->time));
+               detector.score(row->values, row->time, row->window));
   }
   if (result.scores.empty()) throw DataError(fmt::format("{} has no rows", session.reader().name()));
   if (result.healthy_rows == 0) {

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/console.hpp"
 #include "commands/commands.hpp"
@@ -34,6 +35,8 @@ struct FitOptions {
   bool json = false;
   Training training;
   std::vector<fit::RowTime> times;  ///< Of the training rows, if they have any.
+  std::shared_ptr<const detector::Waveforms> waveforms;
+  std::map<std::string, detector::MeanSpectra> spectra;  ///< By label.
   session::SettingsOptions settings;
   table::Options table;
   std::vector<FitStage> stages;
@@ -45,7 +48,11 @@ double read_training(FitOptions& options) {
   for (const std::string& column : {training.label, training.target}) {
     if (!column.empty()) options.table.extras.push_back(column);
   }
+  options.table.waveform.training = options.table.waveform.spectra = true;
+  options.table.waveform.labelled = !training.label.empty();
   table::Table table = table::load(options.input, options.table, training.progress);
+  options.waveforms = std::move(table.waveforms);
+  options.spectra = std::move(table.spectra);
   training.rows = std::move(table.rows);
   training.origins = std::move(table.origins);
   training.channels = std::move(table.channels);
@@ -95,6 +102,7 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
                             .timed = model.sample_period > 0,
                             .alarm = session::to_settings(options.settings),
                             .anchoring = options.settings.anchorings.of(training.channels),
+                            .measured = options.waveforms ? options.waveforms->plan().measured() : 0,
                             .seed = training.seed,
                             .progress = training.progress};
   if (!options.features.empty()) {
@@ -151,6 +159,31 @@ void fit_healthy(const FitOptions& options, const std::optional<HealthyRows>& he
     model.facts.push_back({"alarm_options", detector::json_line(kept)});
 }
 
+/// Gives the model the front end that its rows came from, and the spectra of those that are healthy.
+void add_waveforms(const FitOptions& options, const std::optional<HealthyRows>& healthy,
+                   wire::ModelFile& model) {
+  const waveform::Plan& plan = options.waveforms->plan();
+  const Eigen::Index windows = healthy ? std::ssize(healthy->places) : options.training.rows.rows();
+  if (windows < fit::fewest_training_rows) {
+    const double samples = plan.header().window + plan.header().hop * (fit::fewest_training_rows - 1.0);
+    throw DataError(
+        fmt::format("the recording is too short: it gives {} healthy windows of {} samples, and a model "
+                    "needs {}. Record at least {}, and minutes if you can",
+                    windows, plan.header().window, fit::fewest_training_rows,
+                    describe_duration(1.05 * samples / plan.header().rate)));
+  }
+  model[Part::waveform] = options.waveforms->table();
+
+  std::set<std::string> labels{""};
+  for (const Eigen::Index row : healthy ? healthy->places : fit::Places())
+    labels.insert(options.training.labels[static_cast<std::size_t>(row)]);
+  detector::MeanSpectra mean;
+  for (const auto& [label, spectra] : options.spectra) {
+    if (!healthy || labels.contains(label)) mean.add(spectra);
+  }
+  model.spectra = mean.levels(plan);
+}
+
 void run_fit(FitOptions& options) {
   const Settings settings = session::to_settings(options.settings);
   const OutputFile file(options.output, OutputFile::Kind::model, {options.input});
@@ -175,6 +208,7 @@ void run_fit(FitOptions& options) {
   fit::TableWriter origins;
   origins.array(training.origins);
   model[Part::origins] = origins.finish();
+  if (options.waveforms) add_waveforms(options, healthy, model);
 
   for (const FitStage& stage : options.stages) stage.run(training, model);
   if (model[Part::encoder].empty() || training.channels.size() <= max_channels)

@@ -12,7 +12,8 @@ struct ReportOptions {
   std::string output;
 };
 
-void run_report(const ReportOptions& options) {
+void run_report(ReportOptions options) {
+  options.session.table.waveform.spectra = true;
   table::require_one_stream(options.session.table);
   const OutputFile file(options.output, OutputFile::Kind::page,
                         {options.session.input, options.session.model});
@@ -22,7 +23,7 @@ void run_report(const ReportOptions& options) {
   const std::string page = tailwatch::report::make_page(run, session.reader(), options.session.model);
   file.write(std::as_bytes(std::span(page)));
   if (options.output == "-") return;
-  cli::tell(fmt::format("Wrote {}: {} samples, {} episode{}.", options.output, fmt::group_digits(run.rows()),
+  cli::tell(fmt::format("Wrote {}: {} {}s, {} episode{}.", options.output, fmt::group_digits(run.rows()), session.reader().row_noun(),
                         run.episode_count, run.episode_count == 1 ? "" : "s"));
 }
 

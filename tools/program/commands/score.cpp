@@ -63,12 +63,25 @@ class ModelColumns {
 struct ScoreOptions {
   session::SessionOptions session;
   bool channel_health = false;
+  bool readings = false;
 };
 
 /// With digits enough to follow a health that is far down.
 char* write_health(char* at, float health) {
   if (health == 100) return std::copy_n(",100", 4, at);
   return fmt::format_to(at, FMT_COMPILE(",{}"), std::round(health * 1000) / 1000);
+}
+
+void write_readings(cli::Output& output, const table::Row& row) {
+  for (std::size_t c = 0; c < row.values.size(); ++c) {
+    if (std::isnan(row.values[c])) {
+      output.write(",");
+    } else if (row.window != nullptr) {
+      output.print(",{:.7g}", row.window->waveforms->reading(c, row.values[c]));
+    } else {
+      output.print(",{}", row.values[c]);
+    }
+  }
 }
 
 void run_score(const ScoreOptions& all) {
@@ -82,6 +95,8 @@ void run_score(const ScoreOptions& all) {
   output.print("row,time,radius,extreme,rarity,alarm{}{},health", columns.header(), streams ? ",stream" : "");
   for (std::size_t c = 0; c < own_columns; ++c)
     output.write("," + table::csv_text("health_" + session.reader().channels()[c]));
+  for (std::size_t c = 0; all.readings && c < session.reader().channels().size(); ++c)
+    output.write("," + table::csv_text(session.reader().channels()[c]));
   output.write("\n");
 
   std::uint64_t number = 0;
@@ -92,9 +107,9 @@ void run_score(const ScoreOptions& all) {
     ++number;
     if (session.monitored()) {
       detector::Detector& detector = session.detector_for(*row);
-      score = detector.score(row->values, row->time);
+      score = detector.score(row->values, row->time, row->window);
       monitor = &detector.monitor();
-      if (!streams) number = monitor->rows();
+      if (!streams) number = detector.row();
     }
     const std::string_view more = columns.cells(row->values, score.extreme);
 
@@ -116,9 +131,10 @@ void run_score(const ScoreOptions& all) {
     for (std::size_t i = 0; i <= own_columns; ++i) {
       end = known ? write_health(line.data(), i == 0 ? monitor->health() : monitor->health(i - 1))
                   : std::copy_n(",", 1, line.data());
-      if (i == own_columns) *end++ = '\n';
       output.write({line.data(), end});
     }
+    if (all.readings) write_readings(output, *row);
+    output.write("\n");
   }
   session.finish();
 }
@@ -130,8 +146,9 @@ cli::Command score() {
   cli::Command command{"score", "Write each sample's radius, rarity, alarm and health as CSV",
                        "  tailwatch score recording.csv --model pump.twm > scores.csv",
                        session::command_options(options->session, true), [options] { run_score(*options); }};
-  command.options.push_back(
-      {"--channel-health", &options->channel_health, "", "Also write each channel's health"});
+  cli::append(command.options,
+      {{"--channel-health", &options->channel_health, "", "Also write each channel's health"},
+       {"--readings", &options->readings, "", "Also write each channel's value: for waveforms, each measure of each window"}});
   return command;
 }
 

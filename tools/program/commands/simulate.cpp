@@ -18,7 +18,7 @@ namespace {
 namespace sim = tailwatch::simulate;
 
 constexpr std::string_view scenario_names =
-    "pump, bearing, fridge, office, fan, heater, meters, wind, spectra, logistic, asymmetric-logistic or "
+    "pump, bearing, motor, fridge, office, fan, heater, meters, wind, spectra, logistic, asymmetric-logistic or "
     "pareto-dirichlet";
 
 struct SimulateOptions {
@@ -37,6 +37,7 @@ std::unique_ptr<sim::Scenario> find_scenario(const SimulateOptions& options) {
   const std::string& name = options.scenario;
   if (name == "pump") return sim::pump();
   if (name == "bearing") return sim::bearing();
+  if (name == "motor") return sim::motor();
   if (name == "fridge") return sim::fridge();
   if (name == "office") return sim::office();
   if (name == "fan") return sim::fan();
@@ -69,12 +70,15 @@ sim::Treatment make_treatment(const SimulateOptions& options, const sim::Scenari
   treatment.rows = options.rows.value_or(traits.rows);
   if (traits.ends && (treatment.rows == 0 || treatment.rows > traits.rows)) treatment.rows = traits.rows;
   treatment.period = options.period.empty() ? traits.period : cli::parse_duration(options.period, "--period");
+  const double rate = table::parse_rate(options.table.waveform.rate);
+  if (rate > 0) treatment.period = 1 / rate;
   treatment.start = start_time(options);
   treatment.gaps = options.gaps.value_or(traits.gaps);
   const bool timed = traits.has_own_times || treatment.period > 0;
 
   require(!traits.has_own_times || (options.period.empty() && options.start.empty() && !options.gaps),
           "the recording has its own times, so it takes no --period, --start or --gaps");
+  require(rate == 0 || options.period.empty(), "give either --waveform or --period");
   require(timed || (!options.speed && !options.gaps && options.start.empty()),
           "the stream has no times, so --speed, --start and --gaps need --period");
   require(treatment.gaps >= 0 && treatment.gaps <= 0.9, "--gaps must be from 0 to 0.9");
@@ -112,8 +116,9 @@ void run_simulation(const SimulateOptions& options) {
                      [&](const sim::Fault& fault, std::uint64_t row) { announce_fault(fault, row, traits); });
   const std::string topic =
       !options.topic.empty() ? options.topic : "sensors/" + (traits.ends ? "recording" : options.scenario);
+  const bool rate_is_enough = (traits.waveform || !options.table.waveform.rate.empty()) && treatment.gaps == 0 && options.start.empty();
   const std::unique_ptr<sim::Sink> sink =
-      options.mqtt.broker.empty() ? sim::csv_sink(traits, traits.has_own_times || treatment.period > 0)
+      options.mqtt.broker.empty() ? sim::csv_sink(traits, traits.has_own_times || (treatment.period > 0 && !rate_is_enough))
                                   : sim::mqtt_sink(traits, options.mqtt, topic);
 
   const auto began = std::chrono::steady_clock::now();

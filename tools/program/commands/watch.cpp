@@ -36,9 +36,9 @@ class Watch {
     while (const table::Row* row = session_.next()) {
       detector::Detector& detector = session_.detector_for(*row);
       if (rows_++ == 0) begin(detector);
-      const Verdict verdict = detector.push(row->values, row->time);
+      const Verdict verdict = detector.push(row->values, row->time, row->window);
       if (detector.gap() > 0) tell_of_gap(detector, row->stream);
-      if (verdict.event != EventKind::none) print(detector::last_event(detector, row->stream));
+      if (verdict.event != EventKind::none || detector.found()) print(detector::last_event(detector, row->stream));
       // By then the rows' own times have settled the sample period.
       if (!announced && verdict.phase != Phase::warming_up && rows_ > 16) {
         announced = true;
@@ -49,16 +49,22 @@ class Watch {
     }
     session_.finish();
     tell(summary() + ".");
+    const auto& detectors = session_.detectors();
+    if (session_.reader().waveforms() && options_.session.state.empty() && !detectors.empty() &&
+        detectors.begin()->second.monitor().phase() == Phase::warming_up) {
+      tell("The recording is too short to judge by itself: give a --model, which 'fit' makes from a few healthy seconds.");
+    }
   }
 
  private:
   void begin(detector::Detector& detector) {
     if (options_.acknowledge) detector.monitor().acknowledge();
-    if (detector.monitor().phase() == Phase::warming_up) {
-      tell(fmt::format(
-          "Warming up on {} channel{}: with no model, only a gross value alarms in the first {} samples.",
-          detector.channels().size(), detector.channels().size() == 1 ? "" : "s", Monitor::warm_up_samples));
-    }
+    if (detector.monitor().phase() != Phase::warming_up) return;
+    const std::size_t channels = detector.channels().size();
+    const auto& waveforms = session_.reader().waveforms();
+    tell(fmt::format("Warming up on {}: with no model, only a gross value alarms in the first {} {}s.",
+                     waveforms ? waveforms->summary() : fmt::format("{} channel{}", channels, channels == 1 ? "" : "s"),
+                     Monitor::warm_up_samples, session_.reader().row_noun()));
   }
 
   /// Keeps messages in order with the events when both go to one terminal.
@@ -71,7 +77,7 @@ class Watch {
     constexpr std::uint64_t most_told = 10;
     if (++gaps_ > most_told) return;
     tell(fmt::format("{} (row {}){}  nothing was watched in the {} before this row",
-                     to_string(detector.last_time()), detector.monitor().rows(),
+                     to_string(detector.last_time()), detector.row(),
                      stream.empty() ? "" : fmt::format(" [{}]", printable(stream)),
                      describe_duration(detector.gap())));
   }
@@ -93,7 +99,7 @@ class Watch {
       alarmed += detector.monitor().phase() == Phase::alarm ? 1U : 0U;
       warming += detector.monitor().phase() == Phase::warming_up ? 1U : 0U;
     }
-    std::string text = fmt::format("{} samples, {} episode{}", fmt::group_digits(rows_), episodes_,
+    std::string text = fmt::format("{} {}s, {} episode{}", fmt::group_digits(rows_), session_.reader().row_noun(), episodes_,
                                    episodes_ == 1 ? "" : "s");
     if (gaps_ != 0) text += fmt::format(", {} gap{}", gaps_, gaps_ == 1 ? "" : "s");
     const bool many = session_.detectors().size() > 1;

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "tailwatch/detector/waveforms.hpp"
 #include "tailwatch/pipeline.hpp"
 #include "tailwatch/wire/footprint.hpp"
 #include "tailwatch/wire/host_monitor.hpp"
@@ -120,6 +121,41 @@ using {p}_monitor = tailwatch::ExportedMonitor<{p}_data, {P}_CHANNELS, {P}_MEMOR
 #endif
 )";
 
+constexpr const char* waveform_form = R"(
+// It is a model of waveforms. A block holds its axes interleaved, in this order.
+#define {P}_RATE {rate}
+#define {P}_WINDOW {window}
+#define {P}_AXES {axes}
+#define {P}_SLOW_CHANNELS {slow}
+#define {P}_WAVEFORM_MEMORY {memory}
+
+{names}/// C: give one to tailwatch_waveform_open.
+typedef struct {{
+  uint64_t words[{P}_WAVEFORM_MEMORY / 8];
+}} {p}_waveform_memory;
+
+#ifdef __cplusplus
+#include <tailwatch/waveform.hpp>
+
+/// C++: declare one with the monitor, and `push` blocks to it.
+using {p}_waveform = tailwatch::StaticWaveformInput<{P}_WAVEFORM_MEMORY>;
+#endif
+)";
+
+std::string waveform_part(const wire::ModelFile& model, const std::string& prefix) {
+  const auto waveforms = detector::Waveforms::of(model);
+  if (!waveforms) return "";
+  const waveform::Plan::Header& plan = waveforms->plan().header();
+  const std::vector<std::string>& columns = waveforms->columns();
+  const auto first_slow = columns.begin() + plan.axes;
+  using fmt::arg;
+  return fmt::format(fmt::runtime(waveform_form), arg("p", prefix), arg("P", upper(prefix)), arg("rate", plan.rate),
+                     arg("window", plan.window), arg("axes", plan.axes), arg("slow", plan.slow),
+                     arg("memory", wire::footprint(model).waveform_memory),
+                     arg("names", name_list({columns.begin(), first_slow}, prefix, "axis") +
+                                      name_list({first_slow, columns.end()}, prefix, "slow")));
+}
+
 }  // namespace
 
 std::string identifier_part(std::string_view text) {
@@ -162,7 +198,7 @@ std::string header(const wire::ModelFile& model, const std::string& prefix, cons
                                feature_count, static_cast<std::uint32_t>(features))),
       arg("features", feature_code), arg("rate", model.false_alarm_rate), arg("period", model.sample_period),
       arg("sizes", fmt::format("{}", fmt::join(sizes, ", "))), arg("c_stages", c_stages),
-      arg("cpp_stages", cpp_stages));
+      arg("cpp_stages", cpp_stages)) + waveform_part(model, prefix);
 }
 
 }  // namespace tailwatch::exporting

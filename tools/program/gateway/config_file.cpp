@@ -44,6 +44,10 @@ void assign(const toml::node& node, Target& target) {
     target.clear();
     if (!node.is_array()) return target.push_back(text_in(node));
     for (const toml::node& item : *node.as_array()) target.push_back(text_in(item));
+  } else if constexpr (std::is_same_v<Target, std::vector<double>>) {
+    if (!node.is_array()) expected("a list of numbers");
+    target.clear();
+    for (const toml::node& item : *node.as_array()) assign(item, target.emplace_back());
   } else if constexpr (std::is_same_v<Target, double> || std::is_same_v<Target, std::optional<double>>) {
     if (!node.is_number() || !node.value<double>()) expected("a number");
     target = node.value_or(0.0);

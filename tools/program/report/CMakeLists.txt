@@ -16,7 +16,8 @@ function(embed marker)
 endfunction()
 embed(STYLE ${TAILWATCH_DYGRAPHS}/dygraph.min.css page/report.css)
 embed(LIBRARY ${TAILWATCH_DYGRAPHS}/dygraph.min.js)
-embed(SCRIPT page/common.js page/series.js page/traces.js page/episodes.js page/angles.js page/evidence.js page/main.js)
+embed(SCRIPT page/common.js page/series.js page/traces.js page/spectra.js page/episodes.js page/angles.js
+  page/evidence.js page/main.js)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/page.new "R\"page(${page})page\"\n")
 file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/page.new ${CMAKE_CURRENT_BINARY_DIR}/page.inc ONLY_IF_DIFFERENT)
 

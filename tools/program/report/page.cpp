@@ -121,6 +121,7 @@ Json input_json(const Run& run, const table::Reader& reader) {
                        (run.stream.empty() ? "" : ", " + run.stream)},
           {"form", summary.form},
           {"rows", run.rows()},
+          {"row_noun", reader.row_noun()},
           {"first_time", to_string(run.times.front())},
           {"last_time", to_string(run.times.back())},
           {"duration", duration_of(run, 0, run.rows() - 1)},
@@ -145,6 +146,7 @@ std::string make_page(const Run& run, const table::Reader& reader, const std::st
                   {"notices", notices},
                   {"rates", rates_json(run)},
                   {"angles", angles_json(run)},
+                  {"spectra", spectra_json(run)},
                   {"groups", groups_json(run)},
                   {"device", device_json(run, model_path)},
                   {"traces", traces_json(run)}};

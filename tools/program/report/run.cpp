@@ -42,6 +42,18 @@ void follow_events(Run& run, const Score& score) {
   }
 }
 
+void follow_window(Run& run, const Score& score, const detector::Window& window) {
+  // More would blur the lines of a machine whose speed changes.
+  constexpr std::size_t most_averaged = 32;
+  if (!score.alarm() || run.episodes.empty()) return run.quiet_spectra.add(window.spectra);
+  Episode& latest = run.episodes.back();
+  if (!latest.opening.finding) latest.opening.finding = run.detector->finding();
+  if (score.event == EventKind::open) run.episode_spectra = {};
+  if (run.episode_spectra.count() == most_averaged) return;
+  run.episode_spectra.add(window.spectra);
+  latest.spectra = run.episode_spectra.levels(window.waveforms->plan());
+}
+
 /// Keeps every `stride`th extreme, and doubles the stride when there are too many.
 class ExtremeSampler {
  public:
@@ -84,10 +96,11 @@ Run run_monitor(session::Session& session) {
   while (const table::Row* row = session.next()) {
     run.stream = row->stream;
     detector::Detector& detector = session.detector_for(*row);
-    const Score score = detector.score(row->values, row->time);
+    const Score score = detector.score(row->values, row->time, row->window);
     run.detector = &detector;
     run.width = row->values.size();
-    run.values.insert(run.values.end(), row->values.begin(), row->values.end());
+    for (std::size_t c = 0; c < run.width; ++c)
+      run.values.push_back(row->window != nullptr ? row->window->waveforms->reading(c, row->values[c]) : row->values[c]);
     run.times.push_back(row->time);
     run.rarities.push_back(score.rarity);
     run.alarms.push_back(score.alarm());
@@ -95,6 +108,7 @@ Run run_monitor(session::Session& session) {
       throw DataError("a report holds at most 500 million values; 'watch' has no such limit");
     }
     follow_events(run, score);
+    if (row->window != nullptr) follow_window(run, score, *row->window);
 
     ExtremeSampler& sampler = score.alarm() ? alarmed : quiet;
     if (!score.extreme || std::isnan(score.rarity) || !sampler.due()) continue;

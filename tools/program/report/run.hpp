@@ -15,6 +15,7 @@ struct Episode {
   std::size_t first = 0, last = 0;              ///< Its rows in alarm, from 0.
   float rarity = 0;                             ///< At its peak.
   bool superseded = false;                      ///< The next began while it was open.
+  std::vector<std::int16_t> spectra = {};       ///< For waveforms, `MeanSpectra::levels` of its first windows.
 };
 
 struct Extreme {
@@ -36,6 +37,8 @@ struct Run {
   std::vector<Episode> episodes;              ///< The rarest, in order of time.
   std::vector<detector::NamedEvent> notices;  ///< The first few of drift and of a stale model.
   std::vector<Extreme> extremes;              ///< An even sample of them.
+  detector::MeanSpectra quiet_spectra;        ///< Of the windows outside episodes.
+  detector::MeanSpectra episode_spectra;      ///< Of the first windows of the latest.
 
   [[nodiscard]] std::size_t rows() const { return rarities.size(); }
   [[nodiscard]] double value(std::size_t row, std::size_t channel) const {

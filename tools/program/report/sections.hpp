@@ -14,5 +14,7 @@ using Json = nlohmann::ordered_json;
 Json traces_json(const Run& run);
 /// The directions of the extremes between pairs of channels, and the MV-set along them.
 Json angles_json(const Run& run);
+/// For waveforms, the healthy spectra and those of each episode; else null.
+Json spectra_json(const Run& run);
 
 }  // namespace tailwatch::report

@@ -35,7 +35,9 @@ Session::Session(SessionOptions options, cli::Output& output)
   if (!options_.state.empty()) table::require_one_stream(table);
   if (!options_.model.empty()) {
     model_ = std::make_shared<const wire::ModelFile>(wire::read_model(options_.model));
-    if (!table.channels.empty() && table.channels != model_->channels) {
+    table.waveform.known = detector::Waveforms::of(*model_);
+    if (!table.channels.empty() &&
+        table.channels != (table.waveform.known ? table.waveform.known->columns() : model_->channels)) {
       throw cli::UsageError("a model chooses its own channels: give --channels to 'fit' instead");
     }
     stages_.emplace(model_->view(), Settings{}, options_.model);
@@ -47,7 +49,11 @@ Session::Session(SessionOptions options, cli::Output& output)
     lock_.emplace(options_.state);
     if (std::filesystem::exists(options_.state)) state = wire::read_state(options_.state);
     if (state && table.channels.empty()) table.channels = state->channels;
+    if (state && !model_ && !state->waveform.empty())
+      table.waveform.known = std::make_shared<const detector::Waveforms>(state->waveform, state->channels);
+    if (state) table.waveform.rows_before = state->raw_rows;
   }
+  table.waveform.allowed = table.waveform.known || (!model_ && !state);
   if (settings_.frozen && !model_ && !state) {
     throw cli::UsageError(
         "--frozen needs a --model or a saved --state: a monitor that learns nothing never warms up");
@@ -125,7 +131,14 @@ void Session::keep_house() {
 void Session::finish() {
   output_.flush();
   saved_ = std::chrono::steady_clock::now();
-  if (lock_ && only_ != nullptr) wire::replace_file(options_.state, wire::encode(only_->save()));
+  if (lock_ && only_ != nullptr) {
+    wire::StateFile state = only_->save();
+    if (const auto& waveforms = reader_->waveforms()) {
+      state.waveform = waveforms->table();
+      state.raw_rows = only_->window() != nullptr ? only_->row() : options_.table.waveform.rows_before;
+    }
+    wire::replace_file(options_.state, wire::encode(state));
+  }
   unsaved_ = false;
 }
 

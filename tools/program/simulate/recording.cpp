@@ -42,6 +42,7 @@ class Recording final : public Scenario {
 
 std::unique_ptr<Scenario> recording(const std::string& path, table::Options options) {
   table::require_one_stream(options);
+  options.waveform.raw = true;
   table::Reader reader(path, std::move(options));
   return std::make_unique<Recording>(reader);
 }

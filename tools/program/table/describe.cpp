@@ -70,8 +70,9 @@ Description describe(const std::string& path, Options options) {
       if (!std::isfinite(row->values[i])) continue;
       Description::Channel& channel = seen.channels[i];
       ++channel.count;
-      channel.min = std::min(channel.min, row->values[i]);
-      channel.max = std::max(channel.max, row->values[i]);
+      const double value = row->window != nullptr ? row->window->waveforms->reading(i, row->values[i]) : row->values[i];
+      channel.min = std::min(channel.min, value);
+      channel.max = std::max(channel.max, value);
     }
     auto found = split ? streams.find(row->stream) : streams.begin();
     if (found == streams.end()) found = streams.emplace(row->stream, StreamSoFar{}).first;

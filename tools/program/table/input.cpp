@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <vector>
@@ -74,6 +75,8 @@ class InputFile {
   [[nodiscard]] double progress() const {
     return is_file && size_ > 0 ? std::min(1.0, static_cast<double>(done_) / static_cast<double>(size_)) : 0;
   }
+
+  [[nodiscard]] int descriptor() const { return number_; }
 
   std::string name;
   bool is_file = false;
@@ -233,11 +236,28 @@ class Unfolded final : public ByteSource {
   std::vector<char> folded_;
 };
 
-std::unique_ptr<ByteSource> open_text(InputFile& file, bool& unfolded) {
+/// What an input's first bytes showed.
+struct Wrapping {
+  bool packed = false;
+  bool sound = false;
+  bool unfolded = false;
+};
+
+bool starts_as_sound(std::string_view first) {
+  // Each has a binary size or version in its next bytes, which no table's text has.
+  return std::ranges::contains(std::array<std::string_view, 7>{"RIFF", "RIFX", "RF64", "riff", "FORM", "fLaC", "OggS"},
+                               first.substr(0, 4)) &&
+         first.substr(0, 48).contains('\0');
+}
+
+std::unique_ptr<ByteSource> open_text(InputFile& file, Wrapping& wrapping) {
   auto source = std::make_unique<Peeked>(std::make_unique<Stored>(file));
-  if (source->first.starts_with("\x1f\x8b")) {
-    source = std::make_unique<Peeked>(std::make_unique<Unzipped>(std::move(source), file.name));
+  wrapping.packed = source->first.starts_with("\x1f\x8b");
+  if (wrapping.packed) source = std::make_unique<Peeked>(std::make_unique<Unzipped>(std::move(source), file.name));
+  while (source->first.starts_with("RI") && source->first.size() < 48 && source->peek_more()) {
   }
+  wrapping.sound = starts_as_sound(source->first);
+  if (wrapping.sound) return source;
   if (source->first.starts_with("\xff\xfe") || source->first.starts_with("\xfe\xff")) {
     source = std::make_unique<Peeked>(std::make_unique<FromUtf16>(std::move(source), file.name));
   }
@@ -246,8 +266,8 @@ std::unique_ptr<ByteSource> open_text(InputFile& file, bool& unfolded) {
     const bool no_more = source->first.size() >= 65'536 || !source->peek_more();
     start = json_start(source->first, no_more);
   }
-  unfolded = start != JsonStart::other;
-  if (!unfolded) return source;
+  wrapping.unfolded = start != JsonStart::other;
+  if (!wrapping.unfolded) return source;
   return std::make_unique<Unfolded>(std::move(source), start);
 }
 
@@ -258,8 +278,8 @@ class Input::Impl {
   Impl(const std::string& path, std::function<void()> before_wait) : file(path, std::move(before_wait)) {}
 
   InputFile file;
-  bool unfolded = false;
-  std::unique_ptr<ByteSource> text = open_text(file, unfolded);
+  Wrapping wrapping;
+  std::unique_ptr<ByteSource> text = open_text(file, wrapping);
 };
 
 Input::Input(const std::string& path, std::function<void()> before_wait)
@@ -272,13 +292,20 @@ bool Input::is_file() const { return impl_->file.is_file; }
 double Input::progress() const { return impl_->file.progress(); }
 const std::string& Input::name() const { return impl_->file.name; }
 std::string Input::place(std::uint64_t line) const {
-  return fmt::format("{} {}", impl_->unfolded ? "record" : "line", line);
+  return fmt::format("{} {}", impl_->wrapping.unfolded ? "record" : "line", line);
 }
-bool Input::is_json_document() const { return impl_->unfolded; }
+bool Input::is_json_document() const { return impl_->wrapping.unfolded; }
+bool Input::is_sound() const { return impl_->wrapping.sound; }
+
+int Input::plain_file() {
+  if (!is_file() || impl_->wrapping.packed) return -1;
+  impl_->file.rewind();
+  return impl_->file.descriptor();
+}
 
 void Input::rewind() {
   impl_->file.rewind();
-  impl_->text = open_text(impl_->file, impl_->unfolded);
+  impl_->text = open_text(impl_->file, impl_->wrapping);
 }
 
 }  // namespace tailwatch::table

@@ -31,6 +31,10 @@ class Input {
   /// "line 7", or in a JSON document "record 7".
   [[nodiscard]] std::string place(std::uint64_t line) const;
   [[nodiscard]] bool is_json_document() const;
+  /// It begins as WAV, AIFF, FLAC or Ogg does.
+  [[nodiscard]] bool is_sound() const;
+  /// For a reader of its own: the descriptor of a regular file that is not packed, at its start; else -1.
+  [[nodiscard]] int plain_file();
 
  private:
   class Impl;

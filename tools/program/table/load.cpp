@@ -61,6 +61,7 @@ class WideRows {
 Table load(Reader& reader, const fit::Progress& progress) {
   Table table;
   table.channels = reader.channels();
+  table.waveforms = reader.waveforms();
   WideRows wide(table.channels.size());
   while (const Row* row = reader.next()) {
     wide.add(row->values);
@@ -73,6 +74,12 @@ Table load(Reader& reader, const fit::Progress& progress) {
     for (std::size_t i = 0; i < row->extras.size(); ++i) {
       table.extras[i].emplace_back(row->extras[i]);
       table.extra_numbers[i].push_back(reader.number(row->extras[i]));
+    }
+    // Where each row has a value of its own, such as a target, it is no class.
+    constexpr std::size_t most_classes = 256;
+    if (row->window != nullptr && !row->window->spectra.empty()) {
+      const std::string label(row->extras.empty() ? "" : row->extras.front());
+      if (table.spectra.size() < most_classes || table.spectra.contains(label)) table.spectra[label].add(row->window->spectra);
     }
     if (progress && wide.count() % 4096 == 0) progress("reading", reader.progress());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ struct Table {
   std::vector<std::vector<std::string>> extras;
   /// The same cells as numbers; NaN if missing or not a number.
   std::vector<std::vector<double>> extra_numbers;
+  std::shared_ptr<const detector::Waveforms> waveforms;  ///< Null unless the rows are windows.
+  /// If the reader gave spectra: those of the windows with each value of the first extra, or else all under "".
+  std::map<std::string, detector::MeanSpectra> spectra;
 };
 
 /// Reads what is left of a table. Throws DataError if that is no rows.

@@ -3,7 +3,7 @@
 namespace tailwatch::table {
 
 std::vector<cli::Option> command_options(Options& options) {
-  return {
+  std::vector<cli::Option> all{
       {"--channels", &options.channels, "A,B", "Use only these columns"},
       {"--ignore", &options.ignore, "A,B", "Leave these columns out"},
       {"--time", &options.time, "COL", "The column that holds the time"},
@@ -31,6 +31,8 @@ std::vector<cli::Option> command_options(Options& options) {
        false,
        {"comma", "semicolon", "tab", "space", "bar"}},
   };
+  cli::append(all, command_options(options.waveform));
+  return all;
 }
 
 void require_one_stream(const Options& options) {

@@ -10,6 +10,7 @@
 
 #include "cli/command.hpp"
 #include "table/summary.hpp"
+#include "table/waveform/options.hpp"
 #include "tailwatch/detector/time.hpp"
 
 namespace tailwatch::table {
@@ -27,6 +28,7 @@ struct Options {
   std::string time_format;
   std::string decimal;
   std::string separator;
+  WaveformOptions waveform;
   /// Columns that a command wants as text (a label, a target, the truth). They are never channels.
   std::vector<std::string> extras;
   /// Say on standard error which columns of numbers were left out, and what was assumed.
@@ -48,9 +50,12 @@ struct Row {
   std::string_view stream;  ///< The value of `stream_by`.
   std::span<const std::string_view> extras;
   std::uint64_t line = 0;
+  const detector::Window* window = nullptr;  ///< Null unless the values are those of a window of waveforms.
 };
 
-/// Reads a table of any supported form from a file, or from standard input if the path is "-".
+class RowSource;
+
+/// Reads a table of any supported form, or the windows of waveforms, from a file, or from standard input if the path is "-".
 /// A bad cell is reported on standard error and read as missing; what cannot be read throws DataError.
 class Reader {
  public:
@@ -68,10 +73,13 @@ class Reader {
   /// What messages call the input.
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] Summary summary() const;
+  /// Null unless the rows are windows.
+  [[nodiscard]] const std::shared_ptr<const detector::Waveforms>& waveforms() const { return waveforms_; }
+  [[nodiscard]] std::string_view row_noun() const { return waveforms_ ? "window" : "sample"; }
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<RowSource> source_;
+  std::shared_ptr<const detector::Waveforms> waveforms_;
 };
 
 }  // namespace tailwatch::table

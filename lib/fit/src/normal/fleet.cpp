@@ -30,6 +30,7 @@ void Fleet::add(const wire::StateFile& state, const std::string& name) {
     if (model_ != nullptr) channels_ = model_->channels;
     pool_.emplace(state.shape);
     model_id_ = state.model_id;
+    waveform_ = state.waveform;
   }
   require_alike(state, name);
   const std::vector<std::uint16_t> order = channel_order(channels_, state.channels);
@@ -48,6 +49,8 @@ void Fleet::require_alike(const wire::StateFile& state, const std::string& name)
                       fmt::join(channels_, ", "));
   } else if (state.model_id != model_id_) {
     why = "it was not learnt with the same model";
+  } else if (model_id_ == 0 && (state.waveform != waveform_ || (!waveform_.empty() && state.channels != channels_))) {
+    why = "its waveforms are measured in another way";
   } else if (state.shape != pool_->shape()) {
     why = "its monitor is of another size";
   }
@@ -66,6 +69,7 @@ wire::StateFile Fleet::to_state() && {
   wire::StateFile state = pool.save();
   state.model_id = model_id_;
   state.channels = std::move(channels_);
+  state.waveform = std::move(waveform_);
   return state;
 }
 
@@ -90,6 +94,7 @@ wire::ModelFile Fleet::to_model() && {
     TableWriter origins;
     origins.array(pool.origins());
     fitted[Part::origins] = origins.finish();
+    fitted[Part::waveform] = std::move(waveform_);
   }
   const Eigen::Map<const Rows> angles(angles_.data(), angles_.size() / channels, channels);
   if (channels > 1 && angles.rows() >= fewest_extremes) {

@@ -9,6 +9,7 @@
 #include "faults.hpp"
 #include "forms.hpp"
 #include "location_scale.hpp"
+#include "measures.hpp"
 #include "modes_table.hpp"
 #include "ram.hpp"
 #include "tailwatch/fit/mv_set.hpp"
@@ -89,6 +90,7 @@ class NormalFit {
 
   void prepare() {
     channels_ = fit_location_scales(rows_, faulty_, origins_, shape_);
+    coarsen_measures(std::span(channels_).first(options_.measured));
     levels_ = Replay::of_levels(rows_, faulty_, shape_, channels_).all_levels();
     for (Index row = 0; row < rows_.rows(); ++row) {
       if (!healthy(row)) levels_.row(row).setZero();
@@ -166,7 +168,9 @@ class NormalFit {
 
   /// The MV-set of the held-out extremes. Each fold's scores are redone with a set fitted on the other folds.
   wire::Bytes fit_angles(std::vector<HeldOut>& held_out) {
-    if (scorer_ || shape_.channels < 2 || shape_.features == FeatureSet::levels) return {};
+    // A waveform's measures rise together when it is healthy and when it is not, so that excuses nothing.
+    if (scorer_ || options_.measured != 0 || shape_.channels < 2 || shape_.features == FeatureSet::levels)
+      return {};
     std::vector<const HeldOut*> extremes;
     for (const HeldOut& one : held_out) {
       if (!one.evidence.empty()) extremes.push_back(&one);
@@ -251,9 +255,12 @@ class NormalFit {
         if (healthy(row) && is_finite(distance)) drift_limit = std::max(drift_limit, distance);
       }
       replay.set_drift_limit(c, drift_limit);
-      if (c < options_.anchoring.size()) replay.set_anchoring(c, options_.anchoring[c]);
+      if (c < options_.measured) settle_measure(replay, c, channels_[c].scale);
+      if (c < options_.anchoring.size() && options_.anchoring[c] != Anchoring::learnt)
+        replay.set_anchoring(c, options_.anchoring[c]);
       if (replay.wanders(c)) summary_.wandering.push_back(c);
     }
+    if (options_.measured != 0) replay.refresh_margins();
     if (has(shape_.features, FeatureId::routine)) learn_routine(replay, model);
     for (std::size_t c = 0; c < forms.size(); ++c) replay.set_form(c, forms[c]);
     replay.set_origins(origins_);
@@ -296,6 +303,11 @@ Shape shape_for(const Rows& rows, const NormalOptions& options, const wire::Mode
   if (options.minimal) return Shape::minimal(channels);
   const bool series = options.timed || resembles_a_series(rows);
   Shape shape{channels, options.features.value_or(series ? FeatureSet::series : FeatureSet::rows)};
+  // A waveform's measures are many, and already say how it moves.
+  if (options.measured != 0 && !options.features) {
+    shape = Shape::minimal(channels);
+    shape.features = with(shape.features, FeatureId::relation);
+  }
   // These were fitted to the readings as they are, and take the monitor's samples.
   if (!model.view()[Part::scorer].empty() || !model.view()[Part::classifier].empty())
     shape.features = without(shape.features, FeatureId::counters);

@@ -26,8 +26,9 @@ enum class Part : std::uint8_t {
   classifier,  ///< Names the class of an extreme.
   regression,  ///< Predicts another quantity.
   encoder,     ///< A learnt heavy-tailed code, with its classifiers.
+  waveform,    ///< How raw waveforms become samples.
 };
-inline constexpr std::size_t part_count = 8;
+inline constexpr std::size_t part_count = 9;
 
 /// What `fit` found, as views of constant data that must outlive every monitor that loads it.
 struct Model {

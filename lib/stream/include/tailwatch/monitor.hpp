@@ -126,6 +126,7 @@ class Monitor {
   void acknowledge();
 
   [[nodiscard]] const Event& event() const;
+  [[nodiscard]] const Model& model() const { return config_.model; }  ///< With none, only a shape.
   [[nodiscard]] const Shape& shape() const { return config_.model.shape; }
   [[nodiscard]] const Settings& settings() const { return config_.settings; }
   [[nodiscard]] std::uint32_t model_id() const { return config_.model.id; }  ///< 0 with no model.
@@ -137,6 +138,8 @@ class Monitor {
   /// stand. It does not adapt, so it can be trended.
   [[nodiscard]] float health() const;
   [[nodiscard]] float health(std::size_t channel) const;
+  /// What a channel would read if nothing were wrong; NaN if there is no such channel.
+  [[nodiscard]] float usual(std::size_t channel) const;
   /// Whether a channel is taken to follow something slow, so that only a far larger departure is wear.
   [[nodiscard]] bool wanders(std::size_t channel) const;
   /// Whether a channel is watched as a counter or an angle. Its samples and causes are then converted values.

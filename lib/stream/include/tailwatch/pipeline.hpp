@@ -58,7 +58,7 @@ extern const StageOf<Part::encoder> encoder_code;
 /// A monitor together with the optional stages of its model, all in one block of the caller's memory.
 class Pipeline : public Monitor {
  public:
-  static constexpr std::size_t size_on_32_bits = 784;
+  static constexpr std::size_t size_on_32_bits = 792;
 
   /// `memory` is aligned to eight bytes. A model with other than `channels` inputs will be refused.
   Pipeline(std::span<std::byte> memory, std::uint16_t channels) : Monitor(memory), channels_(channels) {}
@@ -100,7 +100,7 @@ class Pipeline : public Monitor {
   Status open_stages(const Model& model, void* trial_object);
   std::span<const float> less_origins(std::span<const float> sample);
 
-  std::array<const Stage*, part_count - first_stage> enabled_{};
+  std::array<const Stage*, static_cast<std::size_t>(Part::waveform) - first_stage> enabled_{};
   const Regression* regression_ = nullptr;
   float* sample_ = nullptr;
   std::uint16_t channels_;

@@ -71,6 +71,8 @@ class Trainer : private Monitor {
   /// Offers the reservoir a sample that came `age` before the last.
   void offer_extreme(std::uint32_t age, const Assessment& assessment, std::span<const float> evidence);
   void set_drift_limit(std::size_t channel, float limit);
+  /// An average that stays this near to where it was learnt is no wear.
+  void widen_healthy_range(std::size_t channel, float distance);
   /// After this it takes no more samples.
   void set_origins(std::span<const float> origins);
   /// The delays, `accept_after` and `latch` that a monitor has unless its own settings give others.

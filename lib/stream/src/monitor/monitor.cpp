@@ -114,6 +114,11 @@ float Monitor::health(std::size_t channel) const {
   return health_at(core_ != nullptr && channel < shape().channels ? core_->departure(channel) : 0);
 }
 
+float Monitor::usual(std::size_t channel) const {
+  if (core_ == nullptr || channel >= shape().channels) return not_a_number;
+  return origins()[channel] + core_->standing.healthy_value(channel);
+}
+
 void Monitor::set_anchoring(std::size_t channel, Anchoring anchoring) {
   if (core_ != nullptr && channel < shape().channels) core_->standing.wear[channel].anchoring = anchoring;
 }

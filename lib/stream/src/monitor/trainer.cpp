@@ -115,6 +115,10 @@ void Trainer::set_drift_limit(std::size_t channel, float limit) {
   core_->expectation.baselines[channel].drift_limit = limit;
 }
 
+void Trainer::widen_healthy_range(std::size_t channel, float distance) {
+  core_->standing.wear.widen(channel, distance);
+}
+
 void Trainer::set_origins(std::span<const float> origins) {
   std::ranges::copy(origins, core_->front_end.origins());
 }

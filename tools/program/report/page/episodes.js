@@ -100,13 +100,14 @@ function episodeRow(episode) {
   }
   const rows = opening.channels.map((cause) => [causeWords(cause), ...causeFigures(cause)]);
   const causes = element("div", table(["As it began", "Observed", "Expected"], rows));
+  if (opening.finding) causes.prepend(element("p.finding", opening.finding.text));
   const [worst] = peak.channels;
   if (worst && JSON.stringify(worst) !== JSON.stringify(opening.channels[0])) {
     const [observed, expected] = causeFigures(worst);
     const words = `${report.channels[worst.index]} ${symptomOf(worst)}: ${observed}, expected ${expected}`;
     causes.append(element("p.soft", `At its peak, ${words}`));
   }
-  return element("article.episode", about, causes, sketch(episode));
+  return element("article.episode", about, causes, sketch(episode), spectraOf(episode));
 }
 
 /**
@@ -146,7 +147,7 @@ function drawAnswer() {
   const { input, rates, episode_count: count } = report;
   const zone = /(Z|[+-]\d\d:\d\d)$/.exec(input.first_time);
   const times = `${plainTime(input.first_time)} to ${plainTime(input.last_time)}${zone ? ` UTC${zone[0].replace("Z", "")}` : ""}`;
-  const facts = [input.name, `${counted(input.rows, "sample")} of ${counted(report.channels.length, "channel")}`];
+  const facts = [input.name, `${counted(input.rows, input.row_noun)} of ${counted(report.channels.length, "channel")}`];
   byId("source").textContent = [...facts, ...(input.first_time && input.last_time ? [times] : [])].join(" · ");
 
   const extent = input.duration || counted(input.rows, "sample");
@@ -172,10 +173,11 @@ function drawAnswer() {
       ...(cause ? [": ", causeWords(cause), `${figures}${also}`] : []),
       `. That is ${rarest.how_rare.replace("by chance,", "what a healthy stream does")}.`
     );
+    if (rarest.opening.finding) byId("answer").append(" ", element("b", `${rarest.opening.finding.text}.`));
     byId("answer").after(element("p.soft.after", `${byChance} ${ordinary ? "Nothing here stands out from that." : ""}`));
   }
   if (longWarmUp) {
-    const unjudged = `The first ${grouped(input.rows - rates.scored)} samples warmed the monitor up, and were not judged.`;
+    const unjudged = `The first ${grouped(input.rows - rates.scored)} ${input.row_noun}s warmed the monitor up, and were not judged.`;
     byId("answer").after(element("p.soft.after", `${unjudged} With a --model, every sample is.`));
   }
   byId("headline").textContent = headline;

@@ -65,5 +65,5 @@ function drawReading() {
     bad_cells > 0 ? `${counted(bad_cells, "cell")} could not be read, and counted as missing.` : "",
     skipped_lines > 0 ? `${counted(skipped_lines, "line")} held no sample.` : "",
   ];
-  byId("reading").append(element("p.help", `${counted(rows, "sample")}; ${form}.`), ...lines.map((line) => element("p", line)));
+  byId("reading").append(element("p.help", `${counted(rows, report.input.row_noun)}; ${form}.`), ...lines.map((line) => element("p", line)));
 }

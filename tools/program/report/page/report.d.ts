@@ -19,6 +19,7 @@ interface MonitorEvent {
   ending?: string;
   class?: string;
   confidence?: number;
+  finding?: { frequency: number; text: string };
   channels: Cause[];
 }
 
@@ -45,11 +46,23 @@ interface Fan {
   points: [number, number, number, number][];
 }
 
+/** In units of `level_unit` decibels, at even steps up to each spectrum's reach. */
+interface Levels { signal: number[]; envelope: number[] }
+
+/** Frequencies are in Hz. */
+interface Spectra {
+  source: "model" | "recording";
+  level_unit: number; resolution: number; reach: number; envelope_reach: number; envelope_band: [number, number];
+  axes: { name: string; healthy: Levels | null }[];
+  /** By episode number. `marked` is the spectrum that a finding is in. */
+  episodes: Record<number, { axis: number; levels: Levels | null; marked: "signal" | "envelope" }>;
+}
+
 interface Report {
   input: {
     name: string; form: string; rows: number; first_time: string; last_time: string; duration: string;
     period: number; left_out: { name: string; reason: string }[]; notes: string[]; bad_cells: number;
-    skipped_lines: number;
+    skipped_lines: number; row_noun: string;
   };
   channels: string[];
   classes: string[];
@@ -61,6 +74,7 @@ interface Report {
     levels: { rarity: number; promised: number; observed: number }[];
   };
   angles: { source: "none" | "model" | "recording"; pairs: Fan[] };
+  spectra: Spectra | null;
   groups: {
     found: { members: { index: number; high: boolean }[]; both_ways: boolean; weight: number }[];
     problem: string;

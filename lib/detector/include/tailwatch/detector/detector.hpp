@@ -9,7 +9,9 @@
 #include "tailwatch/detector/anchorings.hpp"
 #include "tailwatch/detector/clock.hpp"
 #include "tailwatch/detector/time.hpp"
+#include "tailwatch/detector/waveforms.hpp"
 #include "tailwatch/detector/zone.hpp"
+#include "tailwatch/waveform/diagnosis.hpp"
 #include "tailwatch/wire/host_monitor.hpp"
 
 namespace tailwatch::detector {
@@ -23,8 +25,9 @@ class Detector {
   Detector(std::vector<std::string> channels, SharedModel model, const Settings& settings);
 
   /// The times give the sample period, unless the settings do, and show gaps.
-  Verdict push(std::span<const double> sample, const Time& time);
-  Score score(std::span<const double> sample, const Time& time);
+  /// A sample of waveforms comes with its `window`, which must last until the next.
+  Verdict push(std::span<const double> sample, const Time& time, const Window* window = nullptr);
+  Score score(std::span<const double> sample, const Time& time, const Window* window = nullptr);
   /// Gives the time of day of a next sample that has no time of its own.
   void set_time_of_day(const Time& time);
 
@@ -49,12 +52,19 @@ class Detector {
   /// See `Clock::gap`.
   [[nodiscard]] double gap() const { return clock_.gap(); }
   [[nodiscard]] Time episode_time() const;  ///< When the latest episode opened.
+  /// That of the latest sample, or null.
+  [[nodiscard]] const Window* window() const { return window_; }
+  /// The latest sample's row, from 1. For a window, that of its last raw sample.
+  [[nodiscard]] std::uint64_t row() const { return window_ != nullptr ? window_->last_row : monitor_->rows(); }
+  [[nodiscard]] const waveform::Finding& finding() const { return diagnosis_.finding(); }
+  /// The latest sample raised no event, but gave the open episode a new `finding`.
+  [[nodiscard]] bool found() const { return found_; }
   /// The model's classifier; null if it has none.
   [[nodiscard]] Labeller* labeller() const { return monitor_->stages().labeller; }
 
  private:
   void before_sample(const Time& time);
-  void after_sample(EventKind event);
+  void after_sample(Verdict verdict, const Window* window);
   void apply_settings();
 
   std::vector<std::string> channels_;
@@ -65,6 +75,9 @@ class Detector {
   Zone zone_;
   std::optional<std::uint32_t> wall_time_;
   std::optional<std::int64_t> episode_time_;
+  const Window* window_ = nullptr;
+  waveform::Diagnosis diagnosis_;
+  bool found_ = false;
 };
 
 }  // namespace tailwatch::detector

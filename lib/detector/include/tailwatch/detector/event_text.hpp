@@ -22,6 +22,9 @@ struct NamedEvent {
   std::uint32_t samples_seen = 0;               ///< That its rarity was measured against; 0 if unknown.
   std::optional<std::uint32_t> wall_time = {};  ///< See `Zone::wall_seconds`.
   std::array<Form, Event::max_causes> forms{};  ///< Of the channel of each cause.
+  const Waveforms* waveforms = nullptr;  ///< If so, `event.length` counts windows.
+  std::array<float, Event::max_causes> frequencies{};  ///< Of each cause that is a line, if known.
+  waveform::Finding finding = {};  ///< With a kind of `none`, it is itself the news.
 };
 
 /// A float with only its own digits, for JSON.
@@ -30,10 +33,12 @@ double shortest(float x);
 /// "unknown" for a direction that training never saw.
 std::string class_name(std::span<const std::string> classes, const Label& label);
 
-/// The event that the detector's last sample raised.
+/// The event that the detector's last sample raised, or what it `found`.
 NamedEvent last_event(const Detector& detector, std::string_view stream = {});
 
 nlohmann::ordered_json to_json(const NamedEvent& named);
+/// "x: outer-race frequency (107 Hz) is 9 times its usual level"; empty if there is no finding.
+std::string finding_words(const NamedEvent& named);
 /// JSON on one line. Bytes that are not UTF-8 are replaced.
 std::string json_line(const nlohmann::ordered_json& json);
 /// A few lines for a person.

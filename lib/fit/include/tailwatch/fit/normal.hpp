@@ -30,6 +30,7 @@ struct NormalOptions {
   std::vector<RowTime> times = {};        ///< Empty, or one for each row.
   Settings alarm = {};                    ///< The model keeps its delays, `accept_after` and `latch`.
   std::vector<Anchoring> anchoring = {};  ///< Empty, or one for each channel.
+  std::size_t measured = 0;  ///< How many of the first channels are measures of waveforms, in decibels.
   std::uint64_t seed = 1;
   Progress progress;
 };

@@ -1,0 +1,40 @@
+# Finds the transform for waveforms. Sets TAILWATCH_FFT to a file of lib/waveform/fft, or to nothing, and
+# TAILWATCH_FFT_LIBRARY and TAILWATCH_FFT_HEADERS to what that needs. Nothing is downloaded.
+
+set(TAILWATCH_CMSIS_DSP_TARGET "" CACHE STRING "A target of the enclosing project that provides CMSIS-DSP")
+set(TAILWATCH_KISSFFT_DIR "" CACHE PATH "The folder that holds KissFFT 131's kiss_fft.c")
+
+set(TAILWATCH_FFT "")
+set(TAILWATCH_FFT_LIBRARY "")
+set(TAILWATCH_FFT_HEADERS "")
+if(TAILWATCH_CMSIS_DSP_TARGET)
+  set(TAILWATCH_FFT cmsis_dsp)
+  set(TAILWATCH_FFT_LIBRARY ${TAILWATCH_CMSIS_DSP_TARGET})
+elseif(TAILWATCH_KISSFFT_DIR)
+  if(NOT EXISTS ${TAILWATCH_KISSFFT_DIR}/kiss_fft.c)
+    message(FATAL_ERROR "${TAILWATCH_KISSFFT_DIR} has no kiss_fft.c; tools/scripts/fetch_kissfft.sh FOLDER gets it")
+  endif()
+  set(TAILWATCH_FFT kissfft_sources)
+  set(TAILWATCH_FFT_HEADERS ${TAILWATCH_KISSFFT_DIR})
+elseif(NOT CMAKE_CROSSCOMPILING)
+  # CMake 4 refuses the package file that Debian 12 has.
+  find_library(TAILWATCH_KISSFFT_LIBRARY kissfft-float)
+  find_path(TAILWATCH_KISSFFT_HEADERS kiss_fft.h PATH_SUFFIXES kissfft)
+  if(TAILWATCH_KISSFFT_LIBRARY AND TAILWATCH_KISSFFT_HEADERS)
+    set(TAILWATCH_FFT kissfft_library)
+    set(TAILWATCH_FFT_LIBRARY ${TAILWATCH_KISSFFT_LIBRARY})
+    set(TAILWATCH_FFT_HEADERS ${TAILWATCH_KISSFFT_HEADERS})
+  endif()
+endif()
+
+if(NOT TAILWATCH_FFT)
+  set(advice "install libkissfft-dev, or set TAILWATCH_KISSFFT_DIR to its sources")
+  if(CMAKE_CROSSCOMPILING)
+    string(CONCAT advice "set TAILWATCH_CMSIS_DSP_TARGET to your SDK's CMSIS-DSP, or TAILWATCH_KISSFFT_DIR to "
+      "KissFFT's sources, which ${PROJECT_SOURCE_DIR}/tools/scripts/fetch_kissfft.sh FOLDER gets")
+  endif()
+  if(TAILWATCH_TOOLS)
+    message(FATAL_ERROR "tailwatch needs KissFFT: ${advice}")
+  endif()
+  message(STATUS "tailwatch: no FFT, so no waveforms. For those, ${advice}")
+endif()
