@@ -95,7 +95,8 @@ Json pair_json(const Run& run, const MvSet& set, ChannelPair pair) {
 Json angles_json(const Run& run) {
   if (run.width < 2) return {{"source", "none"}, {"pairs", Json::array()}};
   const detector::SharedModel& model = run.detector->model();
-  const bool from_model = model && !model->view()[Part::mv_set].empty();
+  // That of a model of waveforms holds every direction.
+  const bool from_model = model && run.detector->window() == nullptr && !model->view()[Part::mv_set].empty();
   const wire::Bytes learnt = from_model ? wire::Bytes{} : learn_mv_set(run);
   MvSet set;
   const bool opened =

@@ -41,7 +41,7 @@ MvSet::Cell stored_cell(double mass, double level, double log2_density) {
 
 }  // namespace
 
-wire::Bytes mv_set_table(const FittedPartition& partition) {
+wire::Bytes mv_set_table(const FittedPartition& partition, float familiar_weight) {
   std::vector<MvSet::Cell> cells(partition.counts.size() + 1);
   double level = 0;
   double thinnest = 0;
@@ -54,8 +54,6 @@ wire::Bytes mv_set_table(const FittedPartition& partition) {
   TableWriter writer;
   writer.nested(partition.table);
   writer.array(cells);
-  // Any weight raises the threshold that a fault in one other channel has to pass.
-  constexpr float familiar_weight = 0;
   writer.value(familiar_weight);
   return writer.finish();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "measures.hpp"
 #include "tailwatch/fit/mv_set.hpp"
 #include "tailwatch/fit/table_writer.hpp"
 
@@ -49,7 +50,8 @@ void Fleet::require_alike(const wire::StateFile& state, const std::string& name)
                       fmt::join(channels_, ", "));
   } else if (state.model_id != model_id_) {
     why = "it was not learnt with the same model";
-  } else if (model_id_ == 0 && (state.waveform != waveform_ || (!waveform_.empty() && state.channels != channels_))) {
+  } else if (model_id_ == 0 &&
+             (state.waveform != waveform_ || (!waveform_.empty() && state.channels != channels_))) {
     why = "its waveforms are measured in another way";
   } else if (state.shape != pool_->shape()) {
     why = "its monitor is of another size";
@@ -97,7 +99,9 @@ wire::ModelFile Fleet::to_model() && {
     fitted[Part::waveform] = std::move(waveform_);
   }
   const Eigen::Map<const Rows> angles(angles_.data(), angles_.size() / channels, channels);
-  if (channels > 1 && angles.rows() >= fewest_extremes) {
+  if (!fitted[Part::waveform].empty()) {
+    fitted[Part::mv_set] = measures_mv_set(angles.cols());
+  } else if (channels > 1 && angles.rows() >= fewest_extremes) {
     // An odd stride does not beat with the size of a reservoir.
     const Eigen::Index stride = angles.rows() / most_extremes | 1;
     fitted[Part::mv_set] = fit_mv_set(angles(Eigen::seq(0, Eigen::last, stride), Eigen::all));

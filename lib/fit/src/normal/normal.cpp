@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "error_codes.hpp"
 #include "faults.hpp"
@@ -44,6 +45,15 @@ struct HeldOut {
   Assessment assessment;
   std::vector<float> evidence;  ///< Empty if there was none.
 };
+
+void rescore(std::vector<HeldOut>& held_out, Table mv_set,
+             const std::function<bool(const HeldOut&)>& chosen) {
+  MvSet set;
+  if (set.open(mv_set) != Status::ok) return;
+  for (HeldOut& one : held_out) {
+    if (chosen(one) && one.assessment.total > 0) score_angle(set, one.evidence, one.assessment);
+  }
+}
 
 class NormalFit {
  public:
@@ -87,6 +97,15 @@ class NormalFit {
     return options_.times.empty() ? RowTime() : options_.times[static_cast<std::size_t>(row)];
   }
   [[nodiscard]] bool healthy(Index row) const { return !faulty_[static_cast<std::size_t>(row)]; }
+
+  [[nodiscard]] Eigen::ArrayXf healthy_values(std::size_t channel) const {
+    std::vector<float> values;
+    for (Index row = 0; row < rows_.rows(); ++row) {
+      if (const float value = sample_of(rows_, row)[channel]; healthy(row) && is_finite(value))
+        values.push_back(value);
+    }
+    return Eigen::ArrayXf::Map(values.data(), std::ssize(values));
+  }
 
   void prepare() {
     channels_ = fit_location_scales(rows_, faulty_, origins_, shape_);
@@ -168,9 +187,12 @@ class NormalFit {
 
   /// The MV-set of the held-out extremes. Each fold's scores are redone with a set fitted on the other folds.
   wire::Bytes fit_angles(std::vector<HeldOut>& held_out) {
-    // A waveform's measures rise together when it is healthy and when it is not, so that excuses nothing.
-    if (scorer_ || options_.measured != 0 || shape_.channels < 2 || shape_.features == FeatureSet::levels)
-      return {};
+    if (scorer_ || shape_.channels < 2 || shape_.features == FeatureSet::levels) return {};
+    if (options_.measured != 0) {
+      wire::Bytes table = measures_mv_set(rows_.cols());
+      rescore(held_out, table, [](const HeldOut&) { return true; });
+      return table;
+    }
     std::vector<const HeldOut*> extremes;
     for (const HeldOut& one : held_out) {
       if (!one.evidence.empty()) extremes.push_back(&one);
@@ -196,10 +218,8 @@ class NormalFit {
     summary_.grid = TableReader(TableReader(whole).nested()).value<Partition::Header>().rings == 0;
     for (Index fold = 0; fold < folds; ++fold) {
       const wire::Bytes table = table_except(fold);
-      if (set.open(table.empty() ? whole : table) != Status::ok) continue;
-      for (HeldOut& one : held_out) {
-        if (one.fold == fold && one.assessment.total > 0) score_angle(set, one.evidence, one.assessment);
-      }
+      rescore(held_out, table.empty() ? whole : table,
+              [fold](const HeldOut& one) { return one.fold == fold; });
     }
     return whole;
   }
@@ -255,7 +275,7 @@ class NormalFit {
         if (healthy(row) && is_finite(distance)) drift_limit = std::max(drift_limit, distance);
       }
       replay.set_drift_limit(c, drift_limit);
-      if (c < options_.measured) settle_measure(replay, c, channels_[c].scale);
+      if (c < options_.measured) settle_measure(replay, c, channels_[c].scale, healthy_values(c));
       if (c < options_.anchoring.size() && options_.anchoring[c] != Anchoring::learnt)
         replay.set_anchoring(c, options_.anchoring[c]);
       if (replay.wanders(c)) summary_.wandering.push_back(c);

@@ -73,6 +73,8 @@ class Trainer : private Monitor {
   void set_drift_limit(std::size_t channel, float limit);
   /// An average that stays this near to where it was learnt is no wear.
   void widen_healthy_range(std::size_t channel, float distance);
+  /// A level above this one raises an alarm, whatever has been learnt since.
+  void set_fence(std::size_t channel, float level);
   /// After this it takes no more samples.
   void set_origins(std::span<const float> origins);
   /// The delays, `accept_after` and `latch` that a monitor has unless its own settings give others.

@@ -25,6 +25,7 @@ constexpr std::uint8_t most_restarts = 2;
 
 WarmUp::Finding WarmUp::check(std::size_t c, const FrontEnd& front_end, const Baselines& baselines) {
   Channel& channel = channel_[c];
+  if (channel.fenced != 0) return baselines.levels()[c] > channel.high ? Finding::gross : Finding::none;
   if (!baselines.placed(c)) return Finding::none;
   const float value = front_end.values()[c];
   if (channel.moves == 0 && baselines[c].resolution == 0) {
@@ -98,6 +99,7 @@ void WarmUp::take_as_learnt(std::size_t c, std::uint32_t values) {
 }
 
 void WarmUp::move_origin(std::size_t c, float shift) {
+  if (channel_[c].fenced != 0) return;
   channel_[c].low -= shift;
   channel_[c].high -= shift;
 }

@@ -10,7 +10,7 @@
 namespace tailwatch {
 
 /// Guards a channel whose margins cannot yet do so: one that is new, late or has never moved. Channels warm
-/// up one by one, with a model too.
+/// up one by one, with a model too. A model may also give a channel a fence, which no learning moves.
 class WarmUp {
  public:
   /// By this many values a channel's baseline and scale are good enough for its relations to begin, and by
@@ -33,7 +33,7 @@ class WarmUp {
 
   /// Whether `check` can find anything.
   [[nodiscard]] bool guards(std::size_t c, const Baselines& baselines) const {
-    return channel_[c].count < mature_count || channel_[c].moves == 1 ||
+    return channel_[c].count < mature_count || channel_[c].moves == 1 || channel_[c].fenced != 0 ||
            magnitude_bits(baselines[c].resolution) == 0;
   }
   /// Takes a channel that is present. It needs every sample until the channel is ready, and after that those
@@ -47,6 +47,14 @@ class WarmUp {
   void forget(std::size_t c) { channel_[c] = {}; }
   /// For a channel that was learnt elsewhere, from so many values.
   void take_as_learnt(std::size_t c, std::uint32_t values);
+  /// For a mature channel: any level above this one is gross.
+  void set_fence(std::size_t c, float level) {
+    channel_[c].fenced = 1;
+    channel_[c].high = level;
+  }
+  void copy_fence(std::size_t c, const WarmUp& other, std::size_t source) {
+    if (other.channel_[source].fenced != 0) set_fence(c, other.channel_[source].high);
+  }
   void move_origin(std::size_t c, float shift);
 
   [[nodiscard]] std::uint16_t count(std::size_t c) const { return channel_[c].count; }
@@ -57,14 +65,15 @@ class WarmUp {
 
  private:
   struct Channel {
-    float low = 0;  ///< The range of the values learnt.
-    float high = 0;
+    float low = 0;                ///< The range of the values learnt.
+    float high = 0;               ///< Or the level of the fence.
     std::uint16_t count = 0;      ///< It stops at `mature_count`.
     std::uint8_t moves = 0;       ///< 0, 1 or more.
     std::uint8_t outliers = 0;    ///< Values in a row that were withheld.
     std::uint8_t excursions = 0;  ///< 1 once such a run has ended.
-    std::uint8_t jumped = 0;      ///< One change has spanned most of the range,
-    std::uint8_t narrow = 0;      ///< and this many in a row have been a small part of it.
+    std::uint8_t jumped : 1 = 0;  ///< One change has spanned most of the range.
+    std::uint8_t fenced : 7 = 0;
+    std::uint8_t narrow = 0;  ///< Changes in a row since then that were a small part of it.
     std::uint8_t restarts = 0;
   };
 

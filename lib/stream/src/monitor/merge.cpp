@@ -28,6 +28,7 @@ void merge_expectations(const Core& from, Core& to, ChannelOrder order) {
     to.standing.wear.merge(c, from.standing.wear, order[c], origin - to.front_end.origins()[c], part);
     to.standing.sensors.merge(c, from.standing.sensors, order[c]);
     to.warm_up.take_as_learnt(c, from.warm_up.count(order[c]));
+    to.warm_up.copy_fence(c, from.warm_up, order[c]);
     to.front_end.stand_in(c) = to.expectation.baselines.baseline(c);
   }
 }

@@ -119,6 +119,8 @@ void Trainer::widen_healthy_range(std::size_t channel, float distance) {
   core_->standing.wear.widen(channel, distance);
 }
 
+void Trainer::set_fence(std::size_t channel, float level) { core_->warm_up.set_fence(channel, level); }
+
 void Trainer::set_origins(std::span<const float> origins) {
   std::ranges::copy(origins, core_->front_end.origins());
 }

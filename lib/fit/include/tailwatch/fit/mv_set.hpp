@@ -4,8 +4,9 @@
 
 namespace tailwatch::fit {
 
-/// The table of an `MvSet` over these cells.
-wire::Bytes mv_set_table(const FittedPartition& partition);
+/// The table of an `MvSet` over these cells. Any `familiar_weight` raises the threshold that a fault in one
+/// other channel has to pass.
+wire::Bytes mv_set_table(const FittedPartition& partition, float familiar_weight = 0);
 
 /// The table of an `MvSet` for the directions of these vectors, of any length and sign, on a grid or a learnt
 /// partition as suits them. Rows that are zero or not finite are left out; if none is left, it is empty.
