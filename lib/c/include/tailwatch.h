@@ -29,7 +29,8 @@ extern "C" {
 
 // And this if it found no FFT.
 #ifdef TAILWATCH_WITHOUT_FFT
-#define TAILWATCH_NEEDS_FFT __attribute__((unavailable("tailwatch was built without an FFT; see docs/install.md")))
+#define TAILWATCH_NEEDS_FFT \
+  __attribute__((unavailable("tailwatch was built without an FFT; see docs/install.md")))
 #else
 #define TAILWATCH_NEEDS_FFT
 #endif
@@ -195,13 +196,13 @@ float tailwatch_channel_health(const tailwatch_monitor* monitor, size_t channel)
 // Waveforms. Calls on one of these and on its monitor must not overlap.
 
 typedef struct {
-  uint64_t opaque[8 + 5 * sizeof(void*) / 2];
+  uint64_t opaque[9 + 5 * sizeof(void*) / 2];
 } tailwatch_waveform;
 
 /// Makes `waveform` feed a monitor that has loaded a model of waveforms. It follows later models by itself.
 /// `memory` is aligned to eight bytes; an exported model states its size. Nothing may move afterwards.
-TAILWATCH_NEEDS_FFT TAILWATCH_MUST_CHECK tailwatch_status tailwatch_waveform_open(tailwatch_waveform* waveform,
-    tailwatch_monitor* monitor, void* memory, size_t size);
+TAILWATCH_NEEDS_FFT TAILWATCH_MUST_CHECK tailwatch_status
+tailwatch_waveform_open(tailwatch_waveform* waveform, tailwatch_monitor* monitor, void* memory, size_t size);
 
 typedef struct {
   size_t values;              ///< How many were taken.
@@ -209,13 +210,13 @@ typedef struct {
   bool found;                 ///< The open episode has a new finding.
 } tailwatch_progress;
 
-/// Takes a block of `count` values with the axes interleaved, and stops after a window that brings an event or a
-/// finding. `slow` has a value for each slow channel of the model, or is null.
+/// Takes a block of `count` values with the axes interleaved, and stops after a window that brings an event
+/// or a finding. `slow` has a value for each slow channel of the model, or is null.
 tailwatch_progress tailwatch_waveform_push(tailwatch_waveform* waveform, const float* block, size_t count,
                                            const float* slow);
 /// `scale` is what one count stands for in the recording that the model was fitted on.
-tailwatch_progress tailwatch_waveform_push_counts(tailwatch_waveform* waveform, const int16_t* block, size_t count,
-                                                  float scale, const float* slow);
+tailwatch_progress tailwatch_waveform_push_counts(tailwatch_waveform* waveform, const int16_t* block,
+                                                  size_t count, float scale, const float* slow);
 /// Says that the next block does not follow the last: a new snapshot begins, or a block was lost.
 void tailwatch_waveform_restart(tailwatch_waveform* waveform);
 
@@ -227,7 +228,8 @@ typedef struct {
 } tailwatch_finding;
 
 tailwatch_finding tailwatch_waveform_finding(const tailwatch_waveform* waveform);
-/// A channel of the latest window, in its own unit. In an event, one that comes from a waveform is in decibels.
+/// A channel of the latest window, in its own unit. In an event, one that comes from a waveform is in
+/// decibels.
 float tailwatch_waveform_reading(const tailwatch_waveform* waveform, size_t channel);
 
 // Classes and predictions

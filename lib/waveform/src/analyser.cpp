@@ -21,13 +21,13 @@ float shaft_place(float rpm, const Plan& plan) {
 
 }  // namespace
 
-Status Analyser::open(Table table, std::span<std::byte> memory) {
+Status Analyser::open(Table table, std::span<std::byte> memory, Transform* faster) {
   *this = {};
   Plan plan;
   if (const Status status = plan.open(table); status != Status::ok) return status;
   const Plan::Header& header = plan.header();
   if (reinterpret_cast<std::uintptr_t>(memory.data()) % 8 != 0) return Status::misaligned;
-  if (memory.size() < memory_needed(header) || !spectra_.open(header.window, memory.data()))
+  if (memory.size() < memory_needed(header) || !spectra_.open(header.window, memory.data(), faster))
     return Status::too_small;
   plan_ = plan;
   windows_ = reinterpret_cast<float*>(memory.data() + Spectra::memory_needed(header.window));
@@ -45,6 +45,7 @@ std::size_t Analyser::gather(std::span<const T> frames, Convert convert) {
   const std::size_t count = axes == 0 ? 0 : std::min(frames.size() / axes, wanted());
   for (std::size_t axis = 0; axis < axes; ++axis) {
     float* const window = windows_ + axis * plan_.header().window + filled_;
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) window[i] = convert(frames[i * axes + axis]);
   }
   filled_ += count;

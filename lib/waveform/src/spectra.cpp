@@ -27,7 +27,8 @@ void fill_power(const float* __restrict bins, float* __restrict power, std::size
 
 /// Turns pairs of bins of the half-length complex transform into those of the real one: `up` counts up from
 /// bin 1 and `down` counts down from the last. The middle bin is left out.
-void untangle(float* __restrict up, float* __restrict down, const float* __restrict sines, std::size_t quarter) {
+void untangle(float* __restrict up, float* __restrict down, const float* __restrict sines,
+              std::size_t quarter) {
   for (std::size_t k = 1; k < quarter; ++k, up += 2, down -= 2) {
     const float sine = sines[k];
     const float cosine = sines[quarter - k];
@@ -46,9 +47,10 @@ void untangle(float* __restrict up, float* __restrict down, const float* __restr
 
 }  // namespace
 
-bool Spectra::open(std::size_t window, std::byte* memory) {
+bool Spectra::open(std::size_t window, std::byte* memory, Transform* faster) {
   const std::size_t envelope = window / Plan::envelope_step;
   window_ = window;
+  faster_ = faster;
   window_plan_ = memory;
   envelope_plan_ = memory += TAILWATCH_FFT_PLAN_SIZE(window / 2);
   sines_ = reinterpret_cast<float*>(memory + TAILWATCH_FFT_PLAN_SIZE(envelope));
@@ -57,7 +59,8 @@ bool Spectra::open(std::size_t window, std::byte* memory) {
   envelope_power_ = power_ + window / 2;
   for (std::size_t k = 0; k <= window / 4; ++k)
     sines_[k] = tailwatch_sine(static_cast<float>(k) / static_cast<float>(window));
-  return tailwatch_fft_plan(window_plan_, window / 2) != 0 && tailwatch_fft_plan(envelope_plan_, envelope) != 0;
+  return tailwatch_fft_plan(window_plan_, window / 2) != 0 &&
+         tailwatch_fft_plan(envelope_plan_, envelope) != 0;
 }
 
 void Spectra::take(const float* samples, float low, float high) {
@@ -68,9 +71,14 @@ void Spectra::take(const float* samples, float low, float high) {
   fill_power(bins_, power_, window_ / 2, hann_power_scale / (gain * gain));
 }
 
+void Spectra::fft(void* plan, std::size_t points, const float* in, float* out) const {
+  if (faster_ != nullptr) return faster_->forward(points, in, out);
+  tailwatch_fft(plan, in, out);
+}
+
 // Even and odd samples go in as real and imaginary parts, which halves the transform.
 void Spectra::transform(const float* samples) {
-  tailwatch_fft(window_plan_, samples, bins_);
+  fft(window_plan_, window_ / 2, samples, bins_);
   untangle(bins_ + 2, bins_ + window_ - 2, sines_, window_ / 4);
   bins_[window_ / 2] *= 2;
   bins_[window_ / 2 + 1] *= -2;
@@ -80,8 +88,8 @@ void Spectra::transform(const float* samples) {
 }
 
 // The band's bins alone are the analytic signal, whose size is the envelope. Wrapping them onto a shorter
-// transform gives every eighth sample of it. It comes out backwards, which changes no power, and it already has
-// the Hann window.
+// transform gives every eighth sample of it. It comes out backwards, which changes no power, and it already
+// has the Hann window.
 void Spectra::demodulate(float low, float high) {
   const std::size_t points = window_ / Plan::envelope_step;
   float* const in = power_;
@@ -94,12 +102,12 @@ void Spectra::demodulate(float low, float high) {
     for (std::size_t i = 0; i < count; ++i) in[start + i] += hann_part(bins_ + part + i);
     part += count;
   }
-  tailwatch_fft(envelope_plan_, in, out);
+  fft(envelope_plan_, points, in, out);
   for (std::size_t i = 0; i < 2 * points; i += 2) {
     in[i] = std::sqrt(squared(out[i], out[i + 1]));
     in[i + 1] = 0;
   }
-  tailwatch_fft(envelope_plan_, in, out);
+  fft(envelope_plan_, points, in, out);
   const float scale = 2 / (bin_gain * static_cast<float>(window_) * static_cast<float>(points));
   envelope_power_[0] = envelope_power_[1] = 0;
   for (std::size_t k = 2; k < points / 2; ++k)

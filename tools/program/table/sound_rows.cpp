@@ -23,13 +23,16 @@ class ForwardBytes {
   explicit ForwardBytes(Input& input) : input_(input) {}
 
   static SF_VIRTUAL_IO calls() {
-    return {[](void* self) { return of(self).length(); },
-            [](sf_count_t offset, int whence, void* self) {
-              ForwardBytes& bytes = of(self);
-              return bytes.place_ = offset + (whence == SEEK_CUR ? bytes.place_ : whence == SEEK_END ? bytes.length() : 0);
-            },
-            [](void* into, sf_count_t size, void* self) { return of(self).read(static_cast<char*>(into), size); },
-            nullptr, [](void* self) { return of(self).place_; }};
+    return {
+        [](void* self) { return of(self).length(); },
+        [](sf_count_t offset, int whence, void* self) {
+          ForwardBytes& bytes = of(self);
+          return bytes.place_ = offset + (whence == SEEK_CUR   ? bytes.place_
+                                          : whence == SEEK_END ? bytes.length()
+                                                               : 0);
+        },
+        [](void* into, sf_count_t size, void* self) { return of(self).read(static_cast<char*>(into), size); },
+        nullptr, [](void* self) { return of(self).place_; }};
   }
 
   /// The header has been read, so bytes are no longer kept.
@@ -40,7 +43,8 @@ class ForwardBytes {
   }
 
  private:
-  /// How far into an input its header may reach. Further on, what is looked for behind the samples is not found.
+  /// How far into an input its header may reach. Further on, what is looked for behind the samples is not
+  /// found.
   static constexpr sf_count_t most_kept = 1 << 22;
 
   static ForwardBytes& of(void* self) { return *static_cast<ForwardBytes*>(self); }
@@ -50,7 +54,9 @@ class ForwardBytes {
     sf_count_t done = 0;
     while (done < size && place_ >= start_) {
       const sf_count_t end = start_ + std::ssize(kept_);
-      if (place_ >= end && ((!settled_ && (place_ > most_kept || (place_ > end && !input_.ready({})))) || !fetch())) break;
+      if (place_ >= end &&
+          ((!settled_ && (place_ > most_kept || (place_ > end && !input_.ready({})))) || !fetch()))
+        break;
       const sf_count_t count = std::clamp<sf_count_t>(end - place_, 0, size - done);
       if (count > 0) std::copy_n(kept_.begin() + (place_ - start_), count, into + done);
       done += count;
@@ -91,7 +97,8 @@ class SoundRows final : public RowSource {
     bytes_.rethrow();
     if (!file_) throw DataError(fmt::format("{} cannot be read as sound: {}", name(), sf_strerror(nullptr)));
     if (!options.extras.empty())
-      throw DataError(fmt::format("{} is a sound file, so it has no column '{}'", name(), options.extras.front()));
+      throw DataError(
+          fmt::format("{} is a sound file, so it has no column '{}'", name(), options.extras.front()));
     is_plain_file_ = descriptor >= 0;
     choose_channels(options);
   }
@@ -99,7 +106,8 @@ class SoundRows final : public RowSource {
   [[nodiscard]] const std::vector<std::string>& channels() const override { return channels_; }
   [[nodiscard]] bool has_time() const override { return false; }
   [[nodiscard]] double progress() const override {
-    return is_plain_file_ ? static_cast<double>(done_) / static_cast<double>(info_.frames + 1) : input_->progress();
+    return is_plain_file_ ? static_cast<double>(done_) / static_cast<double>(info_.frames + 1)
+                          : input_->progress();
   }
   [[nodiscard]] double number(std::string_view /*cell*/) const override { return no_value; }
   [[nodiscard]] const std::string& name() const override { return input_->name(); }
@@ -125,8 +133,7 @@ class SoundRows final : public RowSource {
     float* const into = frames.values.data() + used;
     const bool whole = channels_ == summary_.columns;
     if (!whole) all_.resize(count * stored);
-    const auto got = static_cast<std::size_t>(
-        sf_readf_float(file_.get(), whole ? into : all_.data(), static_cast<sf_count_t>(count)));
+    const std::size_t got = read(whole ? into : all_.data(), count);
     bytes_.rethrow();
     if (sf_error(file_.get()) != SF_ERR_NO_ERROR)
       throw DataError(fmt::format("{}, sample {}: {}", name(), done_ + got, sf_strerror(file_.get())));
@@ -138,6 +145,17 @@ class SoundRows final : public RowSource {
   }
 
  private:
+  std::size_t read(float* into, std::size_t frames) {
+    const auto count = static_cast<sf_count_t>(frames);
+    if ((info_.format & SF_FORMAT_SUBMASK) != SF_FORMAT_PCM_16)
+      return static_cast<std::size_t>(sf_readf_float(file_.get(), into, count));
+    // libsndfile would convert these one at a time.
+    counts_.resize(frames * summary_.columns.size());
+    const auto got = static_cast<std::size_t>(sf_readf_short(file_.get(), counts_.data(), count));
+    std::ranges::transform(counts_, into, [](std::int16_t one) { return 0x1p-15F * one; });
+    return got;
+  }
+
   void choose_channels(const Options& options) {
     std::vector<std::string>& all = summary_.columns;
     for (int c = 1; c <= info_.channels; ++c) all.push_back(fmt::format("c{}", c));
@@ -148,7 +166,8 @@ class SoundRows final : public RowSource {
       all = channels_;
     const auto place_of = [&](const std::string& channel) {
       if (!is_own(channel))
-        throw DataError(fmt::format("{} has no channel '{}'; it has {}", name(), channel, fmt::join(all, ", ")));
+        throw DataError(
+            fmt::format("{} has no channel '{}'; it has {}", name(), channel, fmt::join(all, ", ")));
       return static_cast<std::size_t>(std::ranges::find(all, channel) - all.begin());
     };
     for (const std::string& ignored : options.ignore) std::erase(channels_, all[place_of(ignored)]);
@@ -166,6 +185,7 @@ class SoundRows final : public RowSource {
   std::vector<std::string> channels_;
   std::vector<std::size_t> places_;
   std::vector<float> all_;  ///< Every stored channel, where only some are wanted.
+  std::vector<std::int16_t> counts_;
   std::uint64_t done_ = 0;
   Frames rows_;  ///< For `next`.
   std::size_t at_ = 0;

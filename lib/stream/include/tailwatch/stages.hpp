@@ -10,7 +10,7 @@ namespace tailwatch {
 
 struct Label {
   static constexpr std::int16_t none = -2;     ///< No classifier is attached.
-  static constexpr std::int16_t unknown = -1;  ///< A direction that training never saw.
+  static constexpr std::int16_t unknown = -1;  ///< Unlike every class that training saw.
 
   std::int16_t id = none;    ///< Index into the model's class names.
   std::int16_t extreme = 0;  ///< 1 if the sample is as far out as those that the classes were learnt from.

@@ -11,11 +11,11 @@
 
 namespace tailwatch {
 
-/// Feeds a monitor from raw waveforms, as the model that it has loaded says. The monitor keeps the events, the
-/// health and all that is saved.
+/// Feeds a monitor from raw waveforms, as the model that it has loaded says. The monitor keeps the events,
+/// the health and all that is saved.
 class WaveformInput {
  public:
-  static constexpr std::size_t size_on_32_bits = 144;
+  static constexpr std::size_t size_on_32_bits = 152;
 
   struct Progress {
     std::size_t values;  ///< How many were taken.
@@ -32,8 +32,8 @@ class WaveformInput {
   /// phase is `warming_up`.
   Status open();
 
-  /// Takes a block of any length, with the axes interleaved, and stops after a window that brings an event or a
-  /// finding. `slow` has the model's slow channels. A part of a frame at the end is dropped.
+  /// Takes a block of any length, with the axes interleaved, and stops after a window that brings an event or
+  /// a finding. `slow` has the model's slow channels. A part of a frame at the end is dropped.
   Progress push(std::span<const float> block, std::span<const float> slow = {});
   /// `scale` is what one count stands for in the recording that the model was fitted on.
   Progress push(std::span<const std::int16_t> block, float scale, std::span<const float> slow = {});

@@ -8,13 +8,15 @@ namespace tailwatch::table {
 namespace {
 
 /// Fewer samples at one value may be chance.
-constexpr std::ptrdiff_t fewest_piled = 6;
+constexpr int fewest_piled = 6;
 /// The pile is compared with this many of the next highest values.
 constexpr std::size_t neighbours = 4;
 
 /// `sign` turns the lowest value into the highest.
 bool piles_up(std::span<const float> window, float limit, float sign) {
-  const auto piled = std::ranges::count(window, limit);
+  // An int, so that the loop is vectorised.
+  int piled = 0;
+  for (const float value : window) piled += value == limit ? 1 : 0;
   if (piled < fewest_piled) return false;
   // A coarse sensor, or a tone that repeats exactly, has as many samples at the values under its highest.
   std::vector<float> under;

@@ -10,17 +10,19 @@
 #include "cli/stop.hpp"
 #include "table/waveform/clipping.hpp"
 #include "table/waveform/survey.hpp"
+#include "tailwatch/detector/vector_fft.hpp"
 
 namespace tailwatch::table {
 namespace {
 
-/// A recording that is longer gives a model enough of all but the longest windows. With labels, each class has to.
+/// A recording that is longer gives a model enough of all but the longest windows. With labels, each class
+/// has to.
 constexpr std::size_t training_survey_frames = 1 << 19;
 constexpr std::size_t labelled_survey_frames = 1 << 21;
 /// Little, since a live input is not watched meanwhile.
 constexpr double survey_seconds = 0.5;
 /// Clipping that matters lasts, so it is looked for in one window of so many.
-constexpr std::uint64_t clipping_interval = 3;
+constexpr std::uint64_t clipping_interval = 7;
 
 }  // namespace
 
@@ -28,9 +30,11 @@ double Windows::settle_rate() const {
   const double given = parse_rate(options_.rate);
   const double stored = options_.known ? options_.known->plan().header().rate : 0;
   const double rate = raw_->rate() > 0 ? raw_->rate() : given > 0 ? given : stored;
-  for (const auto& [other, whose] : {std::pair{given, "--waveform says"}, {stored, "the model or state is for"}}) {
+  for (const auto& [other, whose] :
+       {std::pair{given, "--waveform says"}, {stored, "the model or state is for"}}) {
     if (other > 0 && std::abs(other / rate - 1) > 1e-3)
-      throw DataError(fmt::format("{}: the rate is wrong: it is {:g} Hz, and {} {:g} Hz", name(), rate, whose, other));
+      throw DataError(
+          fmt::format("{}: the rate is wrong: it is {:g} Hz, and {} {:g} Hz", name(), rate, whose, other));
   }
   return rate;
 }
@@ -41,16 +45,21 @@ Windows::Windows(std::unique_ptr<RowSource> raw, const Options& options)
       explain_(options.explain),
       extras_(options.extras.size()),
       last_extras_(extras_.size()) {
-  if (options_.snapshot && (*options_.snapshot < waveform::Plan::shortest_window || *options_.snapshot > UINT32_MAX))
-    throw cli::UsageError(fmt::format("--snapshot takes at least {} samples", waveform::Plan::shortest_window));
+  if (options_.snapshot &&
+      (*options_.snapshot < waveform::Plan::shortest_window || *options_.snapshot > UINT32_MAX))
+    throw cli::UsageError(
+        fmt::format("--snapshot takes at least {} samples", waveform::Plan::shortest_window));
   if (raw_->rate() > 0) options_.rate.clear();
   choose_plan();
 
   const waveform::Plan::Header& header = waveforms_->plan().header();
+  transform_ = detector::vector_fft(header.window);
   memory_.resize(waveform::Analyser::memory_needed(header));
-  if (analyser_.open(waveforms_->table(), memory_) != Status::ok) throw DataError("the front end cannot be opened");
+  if (analyser_.open(waveforms_->table(), memory_, transform_.get()) != Status::ok)
+    throw DataError("the front end cannot be opened");
   for (const std::string& column : waveforms_->columns())
-    places_.push_back(static_cast<std::size_t>(std::ranges::find(raw_->channels(), column) - raw_->channels().begin()));
+    places_.push_back(
+        static_cast<std::size_t>(std::ranges::find(raw_->channels(), column) - raw_->channels().begin()));
   slow_.assign(header.slow, NAN);
   clipped_.resize(header.axes);
   breaks_.emplace(rate_, options_.snapshot.value_or(header.snapshot), options_.labelled);
@@ -63,12 +72,14 @@ Windows::Windows(std::unique_ptr<RowSource> raw, const Options& options)
 void Windows::choose_plan() {
   if (waveforms_) require_no_choices(options_, "is settled by the model or state: give it to 'fit' instead");
   const fit::WaveformChoices choices = to_choices(options_);
-  const std::size_t count = waveforms_            ? waveforms_->plan().header().window
-                            : options_.labelled   ? labelled_survey_frames
-                            : options_.training   ? training_survey_frames
-                                                  : std::max<std::size_t>(std::lround(survey_seconds * rate_), 1024);
+  const std::size_t count = waveforms_          ? waveforms_->plan().header().window
+                            : options_.labelled ? labelled_survey_frames
+                            : options_.training
+                                ? training_survey_frames
+                                : std::max<std::size_t>(std::lround(survey_seconds * rate_), 1024);
   // In steps, so that a short recording takes little memory.
-  while (more_ && frames_.count < count) more_ = raw_->append(frames_, std::min<std::size_t>(count - frames_.count, 16384));
+  while (more_ && frames_.count < count)
+    more_ = raw_->append(frames_, std::min<std::size_t>(count - frames_.count, 16384));
   if (frames_.count == 0) throw DataError(name() + " has no rows");
   try {
     check_rate(frames_, rate_);
@@ -77,11 +88,13 @@ void Windows::choose_plan() {
     auto [table, channels] = fit::plan_waveforms(choices, survey);
     waveforms_ = std::make_shared<const detector::Waveforms>(std::move(table), std::move(channels));
     for (const fit::Order& order : choices.orders) {
-      if (!std::ranges::contains(waveforms_->channels(), fmt::format("{}.{}", survey.axes.front(), order.name)))
+      if (!std::ranges::contains(waveforms_->channels(),
+                                 fmt::format("{}.{}", survey.axes.front(), order.name)))
         warn(fmt::format("the {} frequency is too low for windows so short, and is not watched", order.name));
     }
     if (options_.slow.empty() && survey.slow.size() > (survey.speed ? 1 : 0) && explain_)
-      warn(fmt::format("taken as slow channels, not waveforms: {}; --slow overrules that", fmt::join(survey.slow, ", ")));
+      warn(fmt::format("taken as slow channels, not waveforms: {}; --slow overrules that",
+                       fmt::join(survey.slow, ", ")));
   } catch (const DataError& error) {
     throw DataError(fmt::format("{}: {}", name(), error.what()));
   }
@@ -111,8 +124,9 @@ const Row* Windows::next() {
   while (analyser_.wanted() != 0) {
     if (at_ == frames_.count && !refill()) {
       if (windows_ != 0 || cli::stop_requested()) return nullptr;
-      throw DataError(fmt::format("{} is too short: a window takes {} samples with no break, and it has {} in all",
-                                  name(), waveforms_->plan().header().window, window_.last_row - options_.rows_before));
+      throw DataError(
+          fmt::format("{} is too short: a window takes {} samples with no break, and it has {} in all",
+                      name(), waveforms_->plan().header().window, window_.last_row - options_.rows_before));
     }
     if (!broken_.empty() && broken_.back() == at_) {
       broken_.pop_back();
@@ -157,7 +171,8 @@ const Row* Windows::make_row() {
   window_.spectra = spectra_;
   row_.values = values_;
   const double seconds = static_cast<double>(window_.last_row) / rate_;
-  row_.time = raw_->has_time() ? frames_.times[at_ - 1] : Time{std::llround(seconds * 1e6) * 1000, 0, Time::Kind::elapsed};
+  row_.time = raw_->has_time() ? frames_.times[at_ - 1]
+                               : Time{std::llround(seconds * 1e6) * 1000, 0, Time::Kind::elapsed};
 
   row_extras_ = extras_;
   extra_views_.assign_range(row_extras_);
@@ -174,9 +189,10 @@ void Windows::observe(std::size_t axis, std::span<const float> samples, const wa
   }
   if (clipped_[axis] || windows_ % clipping_interval != 0 || !is_clipped(samples)) return;
   clipped_[axis] = true;
-  warn(fmt::format("{} is clipped by row {}: the sensor's range is too small, so peaks read low and the spectrum has "
-                   "false harmonics",
-                   waveforms_->columns()[axis], window_.last_row));
+  warn(fmt::format(
+      "{} is clipped by row {}: the sensor's range is too small, so peaks read low and the spectrum has "
+      "false harmonics",
+      waveforms_->columns()[axis], window_.last_row));
 }
 
 }  // namespace tailwatch::table

@@ -37,6 +37,7 @@ class Windows final : public RowSource, private waveform::SpectraObserver {
   std::shared_ptr<const detector::Waveforms> waveforms_ = options_.known;
   std::vector<std::size_t> places_;  ///< Of the plan's columns among the raw ones.
   wire::Bytes memory_;
+  std::shared_ptr<waveform::Transform> transform_;
   waveform::Analyser analyser_;
 
   Frames frames_;

@@ -22,15 +22,15 @@ struct NamedEvent {
   std::uint32_t samples_seen = 0;               ///< That its rarity was measured against; 0 if unknown.
   std::optional<std::uint32_t> wall_time = {};  ///< See `Zone::wall_seconds`.
   std::array<Form, Event::max_causes> forms{};  ///< Of the channel of each cause.
-  const Waveforms* waveforms = nullptr;  ///< If so, `event.length` counts windows.
+  const Waveforms* waveforms = nullptr;         ///< If so, `event.length` counts windows.
   std::array<float, Event::max_causes> frequencies{};  ///< Of each cause that is a line, if known.
-  waveform::Finding finding = {};  ///< With a kind of `none`, it is itself the news.
+  waveform::Finding finding = {};                      ///< With a kind of `none`, it is itself the news.
 };
 
 /// A float with only its own digits, for JSON.
 double shortest(float x);
 
-/// "unknown" for a direction that training never saw.
+/// "unknown" for a sample unlike every class that training saw.
 std::string class_name(std::span<const std::string> classes, const Label& label);
 
 /// The event that the detector's last sample raised, or what it `found`.

@@ -30,7 +30,7 @@ class Analyser {
   }
 
   /// `table` is a model's `Part::waveform`, and must outlive this. If it is refused, nothing is analysed.
-  Status open(Table table, std::span<std::byte> memory);
+  Status open(Table table, std::span<std::byte> memory, Transform* faster = nullptr);
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
   /// How many more frames fill the window.

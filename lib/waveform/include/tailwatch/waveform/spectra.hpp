@@ -26,6 +26,15 @@ struct Spectrum {
   [[nodiscard]] float strongest_place() const;
 };
 
+/// A faster `tailwatch_fft` for a host, which may use memory of its own.
+class Transform {
+ public:
+  virtual void forward(std::size_t points, const float* in, float* out) = 0;
+
+ protected:
+  ~Transform() = default;
+};
+
 /// Works out the spectrum of a window, and that of its envelope.
 class Spectra {
  public:
@@ -36,18 +45,22 @@ class Spectra {
   }
 
   /// `memory` is aligned to eight bytes. False if the transform has no such size.
-  [[nodiscard]] bool open(std::size_t window, std::byte* memory);
+  [[nodiscard]] bool open(std::size_t window, std::byte* memory, Transform* faster);
   /// The envelope is that of the bins from `low` up to `high`.
   void take(const float* samples, float low, float high);
 
   [[nodiscard]] Spectrum signal() const { return {{power_, window_ / 2}, 1}; }
-  [[nodiscard]] Spectrum envelope() const { return {{envelope_power_, window_ / Plan::envelope_step / 2}, 2}; }
+  [[nodiscard]] Spectrum envelope() const {
+    return {{envelope_power_, window_ / Plan::envelope_step / 2}, 2};
+  }
 
  private:
+  void fft(void* plan, std::size_t points, const float* in, float* out) const;
   void transform(const float* samples);
   void demodulate(float low, float high);
 
   std::size_t window_ = 0;
+  Transform* faster_ = nullptr;
   void* window_plan_ = nullptr;
   void* envelope_plan_ = nullptr;
   float* sines_ = nullptr;  ///< Of a quarter turn, in steps of one sample.
