@@ -16,7 +16,7 @@ import cores as cores  # noqa: E402
 import footprint as footprint  # noqa: E402, F401
 
 CORES = cores.CORTEX_M + cores.CORTEX_A
-PUSH, PUSH_SCORED, PUSH_COUNTS = range(3)
+PUSH, PUSH_SCORED, PUSH_COUNTS, PUSH_WAVEFORMS = range(4)
 ALARM = 2
 RESULT = np.dtype([("phase", "u1"), ("extreme", "u1"), ("label", "<i2"), ("radius", "<f4"), ("rarity", "<f4"),
                    ("prediction", "<f4")])
@@ -38,10 +38,10 @@ def built(core: str) -> str:
 
 
 def replay(core: str, samples: np.ndarray, model: Path | None = None, how: int = PUSH_SCORED, state: bytes = b"",
-           update: bytes = b"", update_row: int = 0) -> Replay:
+           update: bytes = b"", update_row: int = 0, channels: int = 0) -> Replay:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        (work / "job.bin").write_bytes(struct.pack("<3I", samples.shape[1], how, update_row))
+        (work / "job.bin").write_bytes(struct.pack("<3I", channels or samples.shape[1], how, update_row))
         (work / "samples.bin").write_bytes(samples.astype("<f4").tobytes())
         (work / "model.twm").write_bytes(model.read_bytes() if model else b"")
         (work / "update.twm").write_bytes(update)

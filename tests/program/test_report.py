@@ -138,3 +138,20 @@ def test_a_model_and_a_short_file(browser: Browser, tmp_path: Path) -> None:
     assert "pump.twm" in text_of(browser, "#device") and text_of(browser, "#device").count(" KB") >= 2
     assert browser.find_elements(By.CSS_SELECTOR, "#angles circle") != []
     assert "would replace" in run("report", short, "-o", short, status=2).stderr
+
+
+def test_waveforms_show_the_healthy_spectrum_beside_the_episodes(browser: Browser, tmp_path: Path) -> None:
+    seconds = np.arange(100_000) / 12_000
+    values = np.random.default_rng(1).normal(0, 0.01, len(seconds)) + 0.1 * np.sin(2 * np.pi * 1500 * seconds)
+    run("fit", save(tmp_path / "healthy.csv", values[:, None]), "--waveform", "12kHz", "--rpm", 1800,
+        "--orders", "outer-race=3.5", "-o", tmp_path / "a.twm")
+    values += (seconds > 4) * (1 + 0.5 * np.sin(2 * np.pi * 105 * seconds)) * np.sin(2 * np.pi * 3000 * seconds)
+    show(browser, save(tmp_path / "trial.csv", values[:, None]), "--model", tmp_path / "a.twm")
+    assert "s0: outer-race frequency (105 Hz) is" in text_of(browser, ".finding")
+    assert "Healthy, from the model" in text_of(browser, ".spectra")
+    healthy, now, _, envelope = (np.array([point.split(",") for point in line.get_attribute("points").split()], float)
+                                 for line in browser.find_elements(By.CSS_SELECTOR, ".spectra polyline")[:4])
+    tops = np.array([curve[curve[:, 1].argmin()] for curve in (healthy, now, envelope)])
+    # The charts run from 44 to 500 across, and 2 units down are a decibel.
+    np.testing.assert_allclose((tops[:, 0] - 44) / 456 * [6000, 6000, 750], [1500, 3000, 105], atol=4)
+    assert (tops[0, 1] - tops[1, 1]) / 2 == pytest.approx(20, abs=0.5)

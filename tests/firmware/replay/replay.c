@@ -10,7 +10,7 @@
 
 typedef struct {
   uint32_t channels;
-  uint32_t scored;      // 0: tailwatch_push. 1: tailwatch_push_scored. 2: tailwatch_push_counts.
+  uint32_t scored;      // 0: tailwatch_push. 1: tailwatch_push_scored. 2: tailwatch_push_counts. 3: blocks.
   uint32_t update_row;  // When update.twm arrives.
 } Job;
 
@@ -27,6 +27,11 @@ static tailwatch_store store;
 static uint64_t memory[128 * 1024 / 8];
 static uint32_t model[256 * 1024 / 4];
 static uint32_t spare[96 * 1024 / 4];
+
+/// A row of samples.bin for a model of waveforms.
+typedef struct {
+  float frames[64 * 3], slow[2];
+} Block;
 
 static uint32_t written_start, written_end;
 
@@ -76,6 +81,30 @@ static tailwatch_score push(const Job* job, const float* sample) {
   return score;
 }
 
+/// A result's `radius` is then the inner-race line of the first axis, and its `rarity` the ratio of the
+/// finding.
+static int replay_blocks(int samples, int results, int events) {
+  enum { INNER_RACE = 11 };
+  static tailwatch_waveform waveform;
+  static Block block;
+  if (report("waveform ", tailwatch_waveform_open(&waveform, &monitor, spare, sizeof spare)) != TAILWATCH_OK)
+    return 1;
+  while (port_read(samples, &block, sizeof block) > 0) {
+    const tailwatch_verdict verdict =
+        tailwatch_waveform_push(&waveform, block.frames, sizeof block.frames / sizeof(float), block.slow)
+            .verdict;
+    if (verdict.event != TAILWATCH_NO_EVENT) write_event(events);
+    const Result result = {verdict.phase,
+                           0,
+                           0,
+                           tailwatch_waveform_reading(&waveform, INNER_RACE),
+                           tailwatch_waveform_finding(&waveform).ratio,
+                           0};
+    port_write(results, &result, sizeof result);
+  }
+  return 0;
+}
+
 int main(void) {
   Job job;
   if (read_whole("job.bin", &job, sizeof job) != sizeof job || job.channels > MAX_INPUTS) return 2;
@@ -94,6 +123,7 @@ int main(void) {
   const int samples = port_open("samples.bin", false);
   const int results = port_open("results.bin", true);
   const int events = port_open("events.bin", true);
+  if (job.scored == 3 && replay_blocks(samples, results, events) != 0) return 1;
   static float sample[MAX_INPUTS];
   for (uint32_t row = 1; port_read(samples, sample, job.channels * sizeof(float)) > 0; ++row) {
     if (row == job.update_row) {

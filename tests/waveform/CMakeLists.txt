@@ -1,0 +1,1 @@
+tailwatch_doctest(waveform tailwatch_fit tailwatch_detector)
