@@ -12,9 +12,9 @@ else()
 endif()
 
 if(TARGET tailwatch_waveform)
-  target_sources(tailwatch_c PRIVATE waveform/blocks.cpp)
+  target_sources(tailwatch_c PRIVATE ../waveform/c/blocks.cpp)
   # An object of its own, so that a program with no waveforms links no FFT.
-  set_source_files_properties(waveform/blocks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(../waveform/c/blocks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(tailwatch_c PUBLIC tailwatch_waveform)
 else()
   target_compile_definitions(tailwatch_c PUBLIC TAILWATCH_WITHOUT_FFT)

@@ -1,5 +1,4 @@
 #include "fields.hpp"
-#include "tailwatch/waveform/plan.hpp"
 #include "tailwatch/wire/crc.hpp"
 #include "tailwatch/wire/open_model.hpp"
 
@@ -40,9 +39,6 @@ std::uint32_t new_id(const ModelFile& model) {
 
 bool names_fit_tables(const ModelFile& model) {
   const std::size_t inputs = model.channels.size();
-  const Table front_end = model.view()[Part::waveform];
-  if (waveform::Plan plan; !front_end.empty() && (plan.open(front_end) != Status::ok || plan.channels() != inputs))
-    return false;
   return model.view()[Part::origins].size() == inputs * sizeof(float) &&
          (model.shape.channels == 0 || model.shape.channels == inputs);
 }
@@ -62,7 +58,7 @@ Bytes encode(const ModelFile& model) {
                                      .rows = model.rows,
                                      .facts = list_writer<write_fact>(model.facts),
                                      .id = model.id != 0 ? model.id : new_id(model),
-.spectra = writer<write_bytes<Bytes>>(spectra)};
+                                     .spectra = writer<write_bytes<Bytes>>(spectra)};
   return encode_file(FileKind::model, tailwatch_wire_Model_fields, &message);
 }
 

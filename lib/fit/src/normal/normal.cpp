@@ -131,7 +131,14 @@ class NormalFit {
       gram += grams_[static_cast<std::size_t>(fold)];
       count += static_cast<double>(fold_start(fold + 1) - fold_start(fold));
     }
-    return fit_relations(gram, count);
+    Eigen::MatrixXf weights = fit_relations(gram, count);
+    // Speed and load explain vibration. If it explained them, they would be blamed for its faults.
+    if (const Index slow = rows_.cols() - static_cast<Index>(options_.measured);
+        options_.measured != 0 && slow != 0) {
+      weights.rightCols(slow).setZero();
+      weights.bottomRightCorner(slow, slow) = fit_relations(gram.bottomRightCorner(slow, slow), count);
+    }
+    return weights;
   }
 
   [[nodiscard]] wire::Bytes modes_except(Index first, Index end) const {

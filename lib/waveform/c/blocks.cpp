@@ -1,4 +1,6 @@
-#include "../src/handles.hpp"
+// The C API for waveforms, which is built into tailwatch::tailwatch.
+
+#include "../../c/src/handles.hpp"
 #include "tailwatch/waveform.hpp"
 
 using namespace tailwatch;
@@ -24,9 +26,10 @@ tailwatch_progress c_progress(const WaveformInput::Progress& progress) {
 
 }  // namespace
 
-tailwatch_status tailwatch_waveform_open(tailwatch_waveform* waveform, tailwatch_monitor* monitor, void* memory,
-                                         size_t size) {
-  return to_c((new (waveform) WaveformInput(pipeline_of(monitor), {static_cast<std::byte*>(memory), size}))->open());
+tailwatch_status tailwatch_waveform_open(tailwatch_waveform* waveform, tailwatch_monitor* monitor,
+                                         void* memory, size_t size) {
+  return to_c(
+      (new (waveform) WaveformInput(pipeline_of(monitor), {static_cast<std::byte*>(memory), size}))->open());
 }
 
 tailwatch_progress tailwatch_waveform_push(tailwatch_waveform* waveform, const float* block, size_t count,
@@ -35,8 +38,8 @@ tailwatch_progress tailwatch_waveform_push(tailwatch_waveform* waveform, const f
   return c_progress(input.push({block, count}, slow_values(input, slow)));
 }
 
-tailwatch_progress tailwatch_waveform_push_counts(tailwatch_waveform* waveform, const int16_t* block, size_t count,
-                                                  float scale, const float* slow) {
+tailwatch_progress tailwatch_waveform_push_counts(tailwatch_waveform* waveform, const int16_t* block,
+                                                  size_t count, float scale, const float* slow) {
   WaveformInput& input = input_of(waveform);
   return c_progress(input.push({block, count}, scale, slow_values(input, slow)));
 }
