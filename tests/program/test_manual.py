@@ -13,7 +13,7 @@ RUNNABLE = re.compile(r"tailwatch (?!gateway)|tail ")
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in (
-    "commands", "classes", "representation", "regression", "groups"))])
+    "commands", "classes", "representation", "regression", "groups", "waveforms"))])
 def test_the_commands_of_a_page_work_in_order(tmp_path: Path, page: str) -> None:
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     lines = [line for block in blocks for line in block.splitlines() if RUNNABLE.match(line)]
