@@ -11,7 +11,7 @@ import commands
 import forms
 import library
 import pandas as pd
-import waveforms
+import sound
 
 PROGRAM_TABLES = {
     "small_file": (commands.small, "Each command on 1,000 rows of 8 channels"),
@@ -21,7 +21,7 @@ PROGRAM_TABLES = {
     "long_report": (commands.long_report, "Seconds on the simulated pump"),
     "forms": (forms.large, f"Reading {forms.VALUES:,} values: nanoseconds for each, by channels"),
     "small_forms": (forms.small, f"Reading {forms.SMALL_ROWS:,} rows: milliseconds, by channels"),
-    "waveforms": (waveforms.beside_numpy, "From a WAV file to alarms: nanoseconds for each value"),
+    "waveforms": (sound.beside_numpy, "From a WAV file to alarms: nanoseconds for each value"),
 }
 TABLES = {"widths": (library.widths, "Nanoseconds for each Gaussian value"), **PROGRAM_TABLES}
 

@@ -56,7 +56,8 @@ void Detector::set_time_of_day(const Time& time) {
 void Detector::after_sample(Verdict verdict, const Window* window) {
   if (verdict.event == EventKind::open && clock_.last()) episode_time_ = clock_.last().nanoseconds;
   window_ = window;
-  found_ = window != nullptr && diagnosis_.follow(*window->analyser, monitor(), verdict) && verdict.event == EventKind::none;
+  found_ = window != nullptr && diagnosis_.follow(*window->analyser, monitor(), verdict) &&
+           verdict.event == EventKind::none;
 }
 
 Verdict Detector::push(std::span<const double> sample, const Time& time, const Window* window) {

@@ -30,7 +30,9 @@ std::string name_in(std::span<const std::string> names, std::size_t index, std::
 
 double rounded(double value, double parts) { return std::round(value * parts) / parts; }
 
-double to_digits(double x, int digits) { return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr); }
+double to_digits(double x, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr);
+}
 
 /// The sum, with only the digits that a float's offset can vouch for.
 double sum_of(float origin, float offset) {
@@ -79,7 +81,8 @@ std::string times_words(double ratio) {
 
 /// A value of a cause's channel, given its offset from `origin`.
 double reading_of(const NamedEvent& named, const Cause& cause, float origin, float offset) {
-  if (is_from_waveform(named, cause)) return to_digits(named.waveforms->reading(cause.channel, double{origin} + offset), 5);
+  if (is_from_waveform(named, cause))
+    return to_digits(named.waveforms->reading(cause.channel, double{origin} + offset), 5);
   const Form& form = form_of(named, cause);
   if (form.kind() != Form::Kind::angle) return sum_of(origin, offset);
   return rounded(form.as_read(double{origin} + offset), 1000);
@@ -129,10 +132,13 @@ std::string describe_ratio(const NamedEvent& named, const Cause& cause, const st
   const double observed = figure_of(named, cause, cause.observed_offset);
   const double expected = figure_of(named, cause, cause.expected_offset);
   const Symptom symptom = cause.symptom;
-  if (!std::isfinite(observed / expected) || (symptom > Symptom::shift && symptom != Symptom::wear)) return "";
-  return fmt::format("{} {} {} {}: {}{}, expected about {}", name, symptom == Symptom::wear ? "has crept to" : "is",
-                     times_words(observed / expected),
-                     symptom == Symptom::relation || symptom == Symptom::shift ? "what the other channels suggest" : "its usual level",
+  if (!std::isfinite(observed / expected) || (symptom > Symptom::shift && symptom != Symptom::wear))
+    return "";
+  return fmt::format("{} {} {} {}: {}{}, expected about {}", name,
+                     symptom == Symptom::wear ? "has crept to" : "is", times_words(observed / expected),
+                     symptom == Symptom::relation || symptom == Symptom::shift
+                         ? "what the other channels suggest"
+                         : "its usual level",
                      to_digits(observed, 3), named.waveforms->unit(cause.channel), to_digits(expected, 3));
 }
 
@@ -189,7 +195,13 @@ void add_window(NamedEvent& named, const Detector& detector) {
     event.kind = EventKind::none;
     event.episode = detector.monitor().episodes();
     event.cause_count = 1;
-    event.cause_slots[0] = {channel, Symptom::level, 1, 1, 0, window.analyser->sample()[channel], detector.monitor().usual(channel)};
+    event.cause_slots[0] = {channel,
+                            Symptom::level,
+                            1,
+                            1,
+                            0,
+                            window.analyser->sample()[channel],
+                            detector.monitor().usual(channel)};
   }
   // A closing event has the causes of its peak, whose frequencies are gone.
   for (std::size_t i = 0; i < event.cause_count && event.kind != EventKind::close; ++i)
@@ -239,12 +251,14 @@ NamedEvent last_event(const Detector& detector, std::string_view stream) {
 std::string finding_words(const NamedEvent& named) {
   const auto& [channel, frequency, ratio] = named.finding;
   if (!named.finding) return "";
-  return fmt::format("{} is {} its usual level", named.waveforms->words(channel, frequency), times_words(ratio));
+  return fmt::format("{} is {} its usual level", named.waveforms->words(channel, frequency),
+                     times_words(ratio));
 }
 
 Json to_json(const NamedEvent& named) {
   const Event& event = named.event;
-  Json json{{"event", event.kind == EventKind::none && named.finding ? "finding" : word_for(kind_words, event.kind)}};
+  Json json{{"event",
+             event.kind == EventKind::none && named.finding ? "finding" : word_for(kind_words, event.kind)}};
   if (!named.stream.empty()) json["stream"] = named.stream;
   json["episode"] = event.episode;
   json["row"] = event.row;
@@ -309,8 +323,7 @@ std::string to_text(const NamedEvent& named) {
       constexpr std::array endings{"over", "back to normal", "accepted as the new normal", "acknowledged"};
       const double seconds = named.time && named.opened ? seconds_between(named.opened, named.time) : 0;
       text += fmt::format("  alarm {} ended after {} {}{}{}: {}", event.episode, event.length,
-named.waveforms != nullptr ? "window" : "sample",
-                          event.length == 1 ? "" : "s",
+                          named.waveforms != nullptr ? "window" : "sample", event.length == 1 ? "" : "s",
                           seconds > 0 ? fmt::format(" ({})", describe_duration(seconds)) : "",
                           word_for(endings, event.ending));
       if (!is_lasting_fault(event)) text += ". At its peak, " + words;

@@ -52,8 +52,9 @@ std::string Waveforms::words(std::size_t channel, double frequency) const {
   } else if (measure.kind == Measure::Kind::band) {
     what = fmt::format("the band from {:.0f} to {:.0f} Hz", measure.low, measure.high);
   } else if (measure.kind == Measure::Kind::orders) {
-    what = measure.high == 1 ? "running speed" + at
-                             : fmt::format("the sum of harmonics {:g} to {:g} of running speed", measure.low, measure.high);
+    what = measure.high == 1
+               ? "running speed" + at
+               : fmt::format("the sum of harmonics {:g} to {:g} of running speed", measure.low, measure.high);
   } else if (measure.kind == Measure::Kind::envelope_order) {
     what += " frequency" + at;
   } else if (measure.kind == Measure::Kind::envelope_line) {

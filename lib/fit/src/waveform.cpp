@@ -53,7 +53,8 @@ Framing choose_framing(const WaveformChoices& choices, const WaveformSurvey& sur
       survey.rpm > 0 ? window_for(survey.rate, survey.rpm / 60 / least_line_bins) : Plan::shortest_window;
   const double resolution = choices.unit ? velocity_resolution : usual_resolution * std::numbers::sqrt2;
   std::uint32_t window = std::max(least, window_for(survey.rate, resolution));
-  while (survey.usual_stretch != 0 && window > survey.usual_stretch && window > Plan::shortest_window) window /= 2;
+  while (survey.usual_stretch != 0 && window > survey.usual_stretch && window > Plan::shortest_window)
+    window /= 2;
   window = choices.window.value_or(window);
   if (survey.usual_stretch != 0 && window > survey.usual_stretch) {
     throw DataError(fmt::format("its snapshots are too short: {} samples, and a window takes {}",
@@ -64,8 +65,10 @@ Framing choose_framing(const WaveformChoices& choices, const WaveformSurvey& sur
   for (;; window /= 2) {
     Framing framing{};
     for (const double overlap : {0.0, 0.5, 0.75}) {
-      framing = {window, static_cast<std::uint32_t>(std::lround(window * (1 - choices.overlap.value_or(overlap))))};
-      if (survey.training.empty() || count_windows(survey.training, framing) >= wanted_windows) return framing;
+      framing = {window,
+                 static_cast<std::uint32_t>(std::lround(window * (1 - choices.overlap.value_or(overlap))))};
+      if (survey.training.empty() || count_windows(survey.training, framing) >= wanted_windows)
+        return framing;
     }
     if (choices.window || window <= least) return framing;
   }
@@ -84,20 +87,22 @@ class MeasureList {
   MeasureList(double rate, std::uint32_t window) : rate_(rate), resolution_(rate / window) {}
 
   void add(std::string name, Measure measure) {
-    if (std::ranges::contains(names, name)) throw DataError(fmt::format("two measures are called '{}'", name));
+    if (std::ranges::contains(names, name))
+      throw DataError(fmt::format("two measures are called '{}'", name));
     names.push_back(std::move(name));
     measures.push_back(measure);
   }
 
   void add_band(std::string_view prefix, double low, double high) {
     if (high > rate_ / 2) {
-      throw DataError(fmt::format("a band reaches {:g} Hz, and a rate of {:g} Hz shows nothing above {:g} Hz", high,
-                                  rate_, rate_ / 2));
+      throw DataError(fmt::format("a band reaches {:g} Hz, and a rate of {:g} Hz shows nothing above {:g} Hz",
+                                  high, rate_, rate_ / 2));
     }
     if (std::ceil(high / resolution_) <= std::max(std::ceil(low / resolution_), 1.0)) {
-      throw DataError(fmt::format("the band from {:g} to {:g} Hz lies between bins that are {:.3g} Hz apart: widen "
-                                  "it, or give a longer --window",
-                                  low, high, resolution_));
+      throw DataError(
+          fmt::format("the band from {:g} to {:g} Hz lies between bins that are {:.3g} Hz apart: widen "
+                      "it, or give a longer --window",
+                      low, high, resolution_));
     }
     add(fmt::format("{}_{:.0f}_{:.0f}", prefix, low, high),
         {Measure::Kind::band, static_cast<float>(low), static_cast<float>(high)});
@@ -114,9 +119,10 @@ class MeasureList {
     const double highest = rate_ / Plan::envelope_step / 2 - 2 * resolution_;
     for (const auto& [name, order] : orders) {
       if (order * shaft > highest) {
-        throw DataError(fmt::format("the {} frequency is {:.0f} Hz, and at this rate the envelope's spectrum ends at "
-                                    "{:.0f} Hz: sample faster",
-                                    name, order * shaft, highest));
+        throw DataError(
+            fmt::format("the {} frequency is {:.0f} Hz, and at this rate the envelope's spectrum ends at "
+                        "{:.0f} Hz: sample faster",
+                        name, order * shaft, highest));
       }
       if (order * shaft >= least_line_bins * resolution_)
         add(name, {Measure::Kind::envelope_order, static_cast<float>(order)});
@@ -131,13 +137,15 @@ class MeasureList {
   double resolution_;
 };
 
-MeasureList list_measures(const WaveformChoices& choices, const WaveformSurvey& survey, std::uint32_t window) {
+MeasureList list_measures(const WaveformChoices& choices, const WaveformSurvey& survey,
+                          std::uint32_t window) {
   using enum Measure::Kind;
   MeasureList list(survey.rate, window);
   list.add("rms", {rms});
   // Impacts ring a structure far above its running speed. The top is left to the anti-aliasing filter.
-  const std::vector ringing = choices.envelope_band.empty() ? std::vector{survey.rate / 6, survey.rate * 5 / 12}
-                                                         : choices.envelope_band;
+  const std::vector ringing = choices.envelope_band.empty()
+                                  ? std::vector{survey.rate / 6, survey.rate * 5 / 12}
+                                  : choices.envelope_band;
   list.add_band("envelope", ringing.front(), ringing.back());
   list.add("peak", {peak});
   list.add("crest_factor", {crest_factor});
@@ -176,14 +184,15 @@ WaveformPlan plan_waveforms(const WaveformChoices& choices, const WaveformSurvey
   }
   plan.channels.append_range(survey.slow);
   if (plan.channels.size() > max_channels) {
-    throw DataError(fmt::format("{} waveforms of {} measures each are more than the {} channels of a monitor; choose "
-                                "some with --channels",
-                                survey.axes.size(), list.names.size(), max_channels));
+    throw DataError(
+        fmt::format("{} waveforms of {} measures each are more than the {} channels of a monitor; choose "
+                    "some with --channels",
+                    survey.axes.size(), list.names.size(), max_channels));
   }
   const auto count = [](std::size_t size) { return static_cast<std::uint16_t>(size); };
   TableWriter writer;
-  writer.value(Plan::Header{static_cast<float>(survey.rate), window, hop, survey.snapshot, count(survey.axes.size()),
-                            count(list.measures.size()), count(survey.slow.size()),
+  writer.value(Plan::Header{static_cast<float>(survey.rate), window, hop, survey.snapshot,
+                            count(survey.axes.size()), count(list.measures.size()), count(survey.slow.size()),
                             count(survey.speed.value_or(Plan::fixed_speed)),
                             survey.speed ? 0 : static_cast<float>(survey.rpm)});
   writer.array(list.measures);

@@ -19,7 +19,8 @@ Status WaveformInput::open() {
 }
 
 template <class T, class... Scale>
-WaveformInput::Progress WaveformInput::feed(std::span<const T> block, std::span<const float> slow, Scale... scale) {
+WaveformInput::Progress WaveformInput::feed(std::span<const T> block, std::span<const float> slow,
+                                            Scale... scale) {
   const bool changed = model_id_ != monitor_.model_id() || table_ != monitor_.model()[Part::waveform].data();
   if ((changed && open() != Status::ok) || analyser_.plan().channels() == 0) return {block.size(), {}, false};
 

@@ -43,8 +43,8 @@ Bytes encode(const StateFile& state) {
                                                .run = spacing.run},
                                      .notes = writer<write_text>(state.notes),
                                      .sections = writer<write_bytes<Bytes>>(state.sections),
-.waveform = writer<write_bytes<Bytes>>(state.waveform),
-.raw_rows = state.raw_rows};
+                                     .waveform = writer<write_bytes<Bytes>>(state.waveform),
+                                     .raw_rows = state.raw_rows};
   return encode_file(FileKind::state, tailwatch_wire_State_fields, &message);
 }
 

@@ -75,7 +75,9 @@ void run_rank(RankOptions options) {
   if (!online) {
     options.table.channels = input.channels();
     // Both are measured in one way.
-    options.table.waveform = {.rate = options.table.waveform.rate, .known = input.waveforms(), .allowed = input.waveforms() != nullptr};
+    options.table.waveform = {.rate = options.table.waveform.rate,
+                              .known = input.waveforms(),
+                              .allowed = input.waveforms() != nullptr};
     table::Reader reference(options.reference, options.table);
     std::uint64_t rows = 0;
     while (const table::Row* row = reference.next()) {

@@ -23,8 +23,8 @@ void run_report(ReportOptions options) {
   const std::string page = tailwatch::report::make_page(run, session.reader(), options.session.model);
   file.write(std::as_bytes(std::span(page)));
   if (options.output == "-") return;
-  cli::tell(fmt::format("Wrote {}: {} {}s, {} episode{}.", options.output, fmt::group_digits(run.rows()), session.reader().row_noun(),
-                        run.episode_count, run.episode_count == 1 ? "" : "s"));
+  cli::tell(fmt::format("Wrote {}: {} {}s, {} episode{}.", options.output, fmt::group_digits(run.rows()),
+                        session.reader().row_noun(), run.episode_count, run.episode_count == 1 ? "" : "s"));
 }
 
 }  // namespace

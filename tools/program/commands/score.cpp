@@ -147,8 +147,9 @@ cli::Command score() {
                        "  tailwatch score recording.csv --model pump.twm > scores.csv",
                        session::command_options(options->session, true), [options] { run_score(*options); }};
   cli::append(command.options,
-      {{"--channel-health", &options->channel_health, "", "Also write each channel's health"},
-       {"--readings", &options->readings, "", "Also write each channel's value: for waveforms, each measure of each window"}});
+              {{"--channel-health", &options->channel_health, "", "Also write each channel's health"},
+               {"--readings", &options->readings, "",
+                "Also write each channel's value: for waveforms, each measure of each window"}});
   return command;
 }
 

@@ -18,7 +18,8 @@ namespace {
 namespace sim = tailwatch::simulate;
 
 constexpr std::string_view scenario_names =
-    "pump, bearing, motor, fridge, office, fan, heater, meters, wind, spectra, logistic, asymmetric-logistic or "
+    "pump, bearing, motor, fridge, office, fan, heater, meters, wind, spectra, logistic, asymmetric-logistic "
+    "or "
     "pareto-dirichlet";
 
 struct SimulateOptions {
@@ -116,10 +117,12 @@ void run_simulation(const SimulateOptions& options) {
                      [&](const sim::Fault& fault, std::uint64_t row) { announce_fault(fault, row, traits); });
   const std::string topic =
       !options.topic.empty() ? options.topic : "sensors/" + (traits.ends ? "recording" : options.scenario);
-  const bool rate_is_enough = (traits.waveform || !options.table.waveform.rate.empty()) && treatment.gaps == 0 && options.start.empty();
+  const bool rate_is_enough = (traits.waveform || !options.table.waveform.rate.empty()) &&
+                              treatment.gaps == 0 && options.start.empty();
   const std::unique_ptr<sim::Sink> sink =
-      options.mqtt.broker.empty() ? sim::csv_sink(traits, traits.has_own_times || (treatment.period > 0 && !rate_is_enough))
-                                  : sim::mqtt_sink(traits, options.mqtt, topic);
+      options.mqtt.broker.empty()
+          ? sim::csv_sink(traits, traits.has_own_times || (treatment.period > 0 && !rate_is_enough))
+          : sim::mqtt_sink(traits, options.mqtt, topic);
 
   const auto began = std::chrono::steady_clock::now();
   while (const sim::Sample* sample = stream.next()) {

@@ -38,7 +38,8 @@ class Watch {
       if (rows_++ == 0) begin(detector);
       const Verdict verdict = detector.push(row->values, row->time, row->window);
       if (detector.gap() > 0) tell_of_gap(detector, row->stream);
-      if (verdict.event != EventKind::none || detector.found()) print(detector::last_event(detector, row->stream));
+      if (verdict.event != EventKind::none || detector.found())
+        print(detector::last_event(detector, row->stream));
       // By then the rows' own times have settled the sample period.
       if (!announced && verdict.phase != Phase::warming_up && rows_ > 16) {
         announced = true;
@@ -52,7 +53,9 @@ class Watch {
     const auto& detectors = session_.detectors();
     if (session_.reader().waveforms() && options_.session.state.empty() && !detectors.empty() &&
         detectors.begin()->second.monitor().phase() == Phase::warming_up) {
-      tell("The recording is too short to judge by itself: give a --model, which 'fit' makes from a few healthy seconds.");
+      tell(
+          "The recording is too short to judge by itself: give a --model, which 'fit' makes from a few "
+          "healthy seconds.");
     }
   }
 
@@ -62,9 +65,10 @@ class Watch {
     if (detector.monitor().phase() != Phase::warming_up) return;
     const std::size_t channels = detector.channels().size();
     const auto& waveforms = session_.reader().waveforms();
-    tell(fmt::format("Warming up on {}: with no model, only a gross value alarms in the first {} {}s.",
-                     waveforms ? waveforms->summary() : fmt::format("{} channel{}", channels, channels == 1 ? "" : "s"),
-                     Monitor::warm_up_samples, session_.reader().row_noun()));
+    tell(fmt::format(
+        "Warming up on {}: with no model, only a gross value alarms in the first {} {}s.",
+        waveforms ? waveforms->summary() : fmt::format("{} channel{}", channels, channels == 1 ? "" : "s"),
+        Monitor::warm_up_samples, session_.reader().row_noun()));
   }
 
   /// Keeps messages in order with the events when both go to one terminal.
@@ -99,8 +103,8 @@ class Watch {
       alarmed += detector.monitor().phase() == Phase::alarm ? 1U : 0U;
       warming += detector.monitor().phase() == Phase::warming_up ? 1U : 0U;
     }
-    std::string text = fmt::format("{} {}s, {} episode{}", fmt::group_digits(rows_), session_.reader().row_noun(), episodes_,
-                                   episodes_ == 1 ? "" : "s");
+    std::string text = fmt::format("{} {}s, {} episode{}", fmt::group_digits(rows_),
+                                   session_.reader().row_noun(), episodes_, episodes_ == 1 ? "" : "s");
     if (gaps_ != 0) text += fmt::format(", {} gap{}", gaps_, gaps_ == 1 ? "" : "s");
     const bool many = session_.detectors().size() > 1;
     if (alarmed != 0) text += many ? fmt::format(", {} streams in alarm", alarmed) : ", still in alarm";

@@ -149,9 +149,9 @@ std::string waveform_part(const wire::ModelFile& model, const std::string& prefi
   const std::vector<std::string>& columns = waveforms->columns();
   const auto first_slow = columns.begin() + plan.axes;
   using fmt::arg;
-  return fmt::format(fmt::runtime(waveform_form), arg("p", prefix), arg("P", upper(prefix)), arg("rate", plan.rate),
-                     arg("window", plan.window), arg("axes", plan.axes), arg("slow", plan.slow),
-                     arg("memory", wire::footprint(model).waveform_memory),
+  return fmt::format(fmt::runtime(waveform_form), arg("p", prefix), arg("P", upper(prefix)),
+                     arg("rate", plan.rate), arg("window", plan.window), arg("axes", plan.axes),
+                     arg("slow", plan.slow), arg("memory", wire::footprint(model).waveform_memory),
                      arg("names", name_list({columns.begin(), first_slow}, prefix, "axis") +
                                       name_list({first_slow, columns.end()}, prefix, "slow")));
 }
@@ -189,16 +189,18 @@ std::string header(const wire::ModelFile& model, const std::string& prefix, cons
 
   using fmt::arg;
   return fmt::format(
-      fmt::runtime(header_form), arg("p", prefix), arg("P", upper(prefix)), arg("flash", cost.flash),
-      arg("ram", cost.ram), arg("memory", cost.memory), arg("version", wire::format_version),
-      arg("channels", model.channels.size()), arg("classes", model.classes.size()),
-      arg("names", name_list(model.channels, prefix, "channel") + name_list(model.classes, prefix, "class")),
-      arg("words", table_words(model)), arg("id", model.id), arg("names_crc", model.names_crc),
-      arg("shape", fmt::format("{}, {}, {}, {}, {}, {:#x}", channels, knots, reservoir, history,
-                               feature_count, static_cast<std::uint32_t>(features))),
-      arg("features", feature_code), arg("rate", model.false_alarm_rate), arg("period", model.sample_period),
-      arg("sizes", fmt::format("{}", fmt::join(sizes, ", "))), arg("c_stages", c_stages),
-      arg("cpp_stages", cpp_stages)) + waveform_part(model, prefix);
+             fmt::runtime(header_form), arg("p", prefix), arg("P", upper(prefix)), arg("flash", cost.flash),
+             arg("ram", cost.ram), arg("memory", cost.memory), arg("version", wire::format_version),
+             arg("channels", model.channels.size()), arg("classes", model.classes.size()),
+             arg("names",
+                 name_list(model.channels, prefix, "channel") + name_list(model.classes, prefix, "class")),
+             arg("words", table_words(model)), arg("id", model.id), arg("names_crc", model.names_crc),
+             arg("shape", fmt::format("{}, {}, {}, {}, {}, {:#x}", channels, knots, reservoir, history,
+                                      feature_count, static_cast<std::uint32_t>(features))),
+             arg("features", feature_code), arg("rate", model.false_alarm_rate),
+             arg("period", model.sample_period), arg("sizes", fmt::format("{}", fmt::join(sizes, ", "))),
+             arg("c_stages", c_stages), arg("cpp_stages", cpp_stages)) +
+         waveform_part(model, prefix);
 }
 
 }  // namespace tailwatch::exporting

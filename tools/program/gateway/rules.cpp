@@ -61,7 +61,8 @@ void Rulebook::load_files(Rule& rule, Models& loaded) {
     if (!model && !rule.model_path.empty()) {
       auto read = std::make_shared<const wire::ModelFile>(wire::read_model(rule.model_path));
       if (!read->view()[Part::waveform].empty())
-        throw DataError(rule.model_path + " is a model of waveforms, which run on the device or under 'watch'");
+        throw DataError(rule.model_path +
+                        " is a model of waveforms, which run on the device or under 'watch'");
       // Decoding leaves the tables unchecked; a detector checks them.
       const detector::Detector trial(read->channels, read, rule.settings);
       model = std::move(read);

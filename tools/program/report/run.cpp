@@ -100,7 +100,8 @@ Run run_monitor(session::Session& session) {
     run.detector = &detector;
     run.width = row->values.size();
     for (std::size_t c = 0; c < run.width; ++c)
-      run.values.push_back(row->window != nullptr ? row->window->waveforms->reading(c, row->values[c]) : row->values[c]);
+      run.values.push_back(row->window != nullptr ? row->window->waveforms->reading(c, row->values[c])
+                                                  : row->values[c]);
     run.times.push_back(row->time);
     run.rarities.push_back(score.rarity);
     run.alarms.push_back(score.alarm());

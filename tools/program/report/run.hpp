@@ -15,7 +15,7 @@ struct Episode {
   std::size_t first = 0, last = 0;              ///< Its rows in alarm, from 0.
   float rarity = 0;                             ///< At its peak.
   bool superseded = false;                      ///< The next began while it was open.
-  std::vector<std::int16_t> spectra = {};       ///< For waveforms, `MeanSpectra::levels` of its first windows.
+  std::vector<std::int16_t> spectra = {};  ///< For waveforms, `MeanSpectra::levels` of its first windows.
 };
 
 struct Extreme {

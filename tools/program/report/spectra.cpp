@@ -44,9 +44,12 @@ Json spectra_json(const Run& run) {
   for (const Episode& episode : run.episodes) {
     const std::size_t axis = axis_of(episode, plan);
     const waveform::Finding& finding = episode.opening.finding;
-    const bool in_envelope = finding && plan.measure_of(finding.channel)->kind != waveform::Measure::Kind::orders;
+    const bool in_envelope =
+        finding && plan.measure_of(finding.channel)->kind != waveform::Measure::Kind::orders;
     json["episodes"][std::to_string(episode.opening.event.episode)] = {
-        {"axis", axis}, {"levels", pair_of(episode.spectra, axis)}, {"marked", in_envelope ? "envelope" : "signal"}};
+        {"axis", axis},
+        {"levels", pair_of(episode.spectra, axis)},
+        {"marked", in_envelope ? "envelope" : "signal"}};
   }
   return json;
 }

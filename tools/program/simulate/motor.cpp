@@ -35,7 +35,8 @@ class Motor final : public Scenario {
                   .period = 1 / 12'000.0,
                   .waveform = true,
                   .ailments = {"imbalance", "looseness", "outer-race", "inner-race", "ball"},
-                  .usual_faults = {"imbalance,at=30%,for=5%", "looseness,at=55%,for=5%", "outer-race,at=80%,for=20%"},
+                  .usual_faults = {"imbalance,at=30%,for=5%", "looseness,at=55%,for=5%",
+                                   "outer-race,at=80%,for=20%"},
                   .ailment_length = "60000"}) {}
 
   void restart() override { state_ = {}; }
@@ -77,7 +78,8 @@ class Motor final : public Scenario {
  private:
   static constexpr int vanes = 7;
 
-  /// The blows of flaws on the outer race, the inner race and a ball. The last two move through the loaded zone.
+  /// The blows of flaws on the outer race, the inner race and a ball. The last two move through the loaded
+  /// zone.
   double impacts(fit::Random& random, double turned, double shaft_cosine, std::span<const double> flaws) {
     double blow = 0;
     for (std::size_t i = 0; i < flaws.size(); ++i) {

@@ -31,7 +31,8 @@ class Scenario {
     std::uint64_t rows = 10'000;
     double period = 0;  ///< Seconds; with 0, its samples have no time unless they bring their own.
     double gaps = 0;    ///< The share of samples lost.
-    bool waveform = false;  ///< Its rate says when its samples are, so their times are written only on request.
+    bool waveform =
+        false;  ///< Its rate says when its samples are, so their times are written only on request.
     bool has_own_times = false;
     bool labelled = false;
     bool ends = false;                           ///< It has no more than `rows`.

@@ -70,7 +70,8 @@ Description describe(const std::string& path, Options options) {
       if (!std::isfinite(row->values[i])) continue;
       Description::Channel& channel = seen.channels[i];
       ++channel.count;
-      const double value = row->window != nullptr ? row->window->waveforms->reading(i, row->values[i]) : row->values[i];
+      const double value =
+          row->window != nullptr ? row->window->waveforms->reading(i, row->values[i]) : row->values[i];
       channel.min = std::min(channel.min, value);
       channel.max = std::max(channel.max, value);
     }

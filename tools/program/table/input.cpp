@@ -245,15 +245,17 @@ struct Wrapping {
 
 bool starts_as_sound(std::string_view first) {
   // Each has a binary size or version in its next bytes, which no table's text has.
-  return std::ranges::contains(std::array<std::string_view, 7>{"RIFF", "RIFX", "RF64", "riff", "FORM", "fLaC", "OggS"},
-                               first.substr(0, 4)) &&
+  return std::ranges::contains(
+             std::array<std::string_view, 7>{"RIFF", "RIFX", "RF64", "riff", "FORM", "fLaC", "OggS"},
+             first.substr(0, 4)) &&
          first.substr(0, 48).contains('\0');
 }
 
 std::unique_ptr<ByteSource> open_text(InputFile& file, Wrapping& wrapping) {
   auto source = std::make_unique<Peeked>(std::make_unique<Stored>(file));
   wrapping.packed = source->first.starts_with("\x1f\x8b");
-  if (wrapping.packed) source = std::make_unique<Peeked>(std::make_unique<Unzipped>(std::move(source), file.name));
+  if (wrapping.packed)
+    source = std::make_unique<Peeked>(std::make_unique<Unzipped>(std::move(source), file.name));
   while (source->first.starts_with("RI") && source->first.size() < 48 && source->peek_more()) {
   }
   wrapping.sound = starts_as_sound(source->first);

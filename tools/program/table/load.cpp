@@ -79,7 +79,8 @@ Table load(Reader& reader, const fit::Progress& progress) {
     constexpr std::size_t most_classes = 256;
     if (row->window != nullptr && !row->window->spectra.empty()) {
       const std::string label(row->extras.empty() ? "" : row->extras.front());
-      if (table.spectra.size() < most_classes || table.spectra.contains(label)) table.spectra[label].add(row->window->spectra);
+      if (table.spectra.size() < most_classes || table.spectra.contains(label))
+        table.spectra[label].add(row->window->spectra);
     }
     if (progress && wide.count() % 4096 == 0) progress("reading", reader.progress());
   }

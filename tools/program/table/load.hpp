@@ -22,7 +22,8 @@ struct Table {
   /// The same cells as numbers; NaN if missing or not a number.
   std::vector<std::vector<double>> extra_numbers;
   std::shared_ptr<const detector::Waveforms> waveforms;  ///< Null unless the rows are windows.
-  /// If the reader gave spectra: those of the windows with each value of the first extra, or else all under "".
+  /// If the reader gave spectra: those of the windows with each value of the first extra, or else all under
+  /// "".
   std::map<std::string, detector::MeanSpectra> spectra;
 };
 

@@ -26,7 +26,8 @@ Reader::Reader(const std::string& path, Options options) {
   const WaveformOptions& waveform = options.waveform;
   const bool windowed = !waveform.raw && (input->is_sound() || waveform.known || !waveform.rate.empty());
   if (windowed && !waveform.allowed) {
-    throw DataError(fmt::format("{} is to be read as waveforms, but the model or state is of plain rows", input->name()));
+    throw DataError(
+        fmt::format("{} is to be read as waveforms, but the model or state is of plain rows", input->name()));
   }
   if (windowed) {
     require_one_stream(options);

@@ -55,8 +55,9 @@ struct Row {
 
 class RowSource;
 
-/// Reads a table of any supported form, or the windows of waveforms, from a file, or from standard input if the path is "-".
-/// A bad cell is reported on standard error and read as missing; what cannot be read throws DataError.
+/// Reads a table of any supported form, or the windows of waveforms, from a file, or from standard input if
+/// the path is "-". A bad cell is reported on standard error and read as missing; what cannot be read throws
+/// DataError.
 class Reader {
  public:
   Reader(const std::string& path, Options options);

@@ -5,6 +5,7 @@
 #include <sndfile.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <limits>
@@ -101,6 +102,11 @@ class SoundRows final : public RowSource {
           fmt::format("{} is a sound file, so it has no column '{}'", name(), options.extras.front()));
     is_plain_file_ = descriptor >= 0;
     choose_channels(options);
+    if (is_plain_file_ && is_cut_short()) {
+      summary_.notes.emplace_back(
+          "it holds fewer samples than its header says, so it may have been cut short");
+      cli::tell(printable(fmt::format("{}: {}", name(), summary_.notes.back())));
+    }
   }
 
   [[nodiscard]] const std::vector<std::string>& channels() const override { return channels_; }
@@ -145,6 +151,15 @@ class SoundRows final : public RowSource {
   }
 
  private:
+  /// libsndfile reads what there is, and says so only in its log.
+  bool is_cut_short() {
+    std::array<char, 4096> log{};
+    sf_command(file_.get(), SFC_GET_LOG_INFO, log.data(), log.size());
+    const std::string_view text(log.data());
+    return text.substr(std::min({text.find("\ndata"), text.find("SSND"), text.size()}))
+        .contains("(should be");
+  }
+
   std::size_t read(float* into, std::size_t frames) {
     const auto count = static_cast<sf_count_t>(frames);
     if ((info_.format & SF_FORMAT_SUBMASK) != SF_FORMAT_PCM_16)

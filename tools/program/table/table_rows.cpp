@@ -21,7 +21,7 @@ class TableRows final : public RowSource {
         records_(open_records(lines_, options_, summary_)),
         plan_(make_plan(*records_, options_, summary_)),
         source_(plan_.is_long ? long_source(*records_, plan_, options_, summary_)
-                            : wide_source(*records_, plan_, options_)),
+                              : wide_source(*records_, plan_, options_)),
         width_(source_->channels().size()),
         texts_(plan_.extras.size() + (plan_.stream ? 1 : 0)) {
     summary_.form = records_->description() + (plan_.last_key_is_name ? ", long" : "");
@@ -66,8 +66,8 @@ class TableRows final : public RowSource {
     while (row != nullptr && row->stream != options_.stream) row = next_of_any();
     stream_met_ |= row != nullptr;
     if (stream_met_ || cli::stop_requested()) return row;
-    throw DataError(fmt::format("{} has no stream \"{}\"; 'inspect --stream-by' lists them", name(),
-                                options_.stream));
+    throw DataError(
+        fmt::format("{} has no stream \"{}\"; 'inspect --stream-by' lists them", name(), options_.stream));
   }
 
   void tell(const std::string& message) const {

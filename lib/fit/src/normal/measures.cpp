@@ -24,7 +24,7 @@ constexpr std::uint32_t quieter_windows = 8;
 /// A machine may stay for long in any state that it was in for this many windows.
 constexpr Eigen::Index dwelling_windows = 8;
 /// All measures but the strongest count for this part.
-constexpr float lesser_measures = 0.4F;
+constexpr float lesser_measures = 0.3F;
 /// A value this far above the highest healthy one is a fault, however little was recorded or much was learnt
 /// since. In a heavy tail it takes this many times the span of the highest tenth.
 constexpr float fence_decibels = 10;

@@ -57,7 +57,7 @@ function drawDevice() {
 }
 
 function drawReading() {
-  const { form, rows, left_out, notes, bad_cells, skipped_lines } = report.input;
+  const { form, rows, row_noun, left_out, notes, bad_cells, skipped_lines } = report.input;
   const lines = [
     ...notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`),
     ...left_out.slice(0, 12).map(({ name, reason }) => `Left out: ${name} (${reason}).`),
@@ -65,5 +65,5 @@ function drawReading() {
     bad_cells > 0 ? `${counted(bad_cells, "cell")} could not be read, and counted as missing.` : "",
     skipped_lines > 0 ? `${counted(skipped_lines, "line")} held no sample.` : "",
   ];
-  byId("reading").append(element("p.help", `${counted(rows, report.input.row_noun)}; ${form}.`), ...lines.map((line) => element("p", line)));
+  byId("reading").append(element("p.help", `${counted(rows, row_noun)}; ${form}.`), ...lines.map((line) => element("p", line)));
 }

@@ -12,7 +12,8 @@ namespace tailwatch::table {
 class Breaks {
  public:
   /// `snapshot` is the length of each, or 0 to go by the times alone.
-  Breaks(double rate, std::uint64_t snapshot, bool labelled) : rate_(rate), snapshot_(snapshot), labelled_(labelled) {}
+  Breaks(double rate, std::uint64_t snapshot, bool labelled)
+      : rate_(rate), snapshot_(snapshot), labelled_(labelled) {}
 
   /// Their places among the next frames of the input, in order.
   std::vector<std::size_t> find(const Frames& frames);

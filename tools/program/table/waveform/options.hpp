@@ -28,8 +28,9 @@ struct WaveformOptions {
   std::vector<std::string> slow = {};
 
   // As a command needs them.
-  std::shared_ptr<const detector::Waveforms> known = {};  ///< From a model or a state, so that nothing is chosen.
-  std::uint64_t rows_before = 0;                     ///< Raw ones, that the numbering goes on from.
+  std::shared_ptr<const detector::Waveforms> known =
+      {};                         ///< From a model or a state, so that nothing is chosen.
+  std::uint64_t rows_before = 0;  ///< Raw ones, that the numbering goes on from.
   bool allowed = true;
   bool raw = false;       ///< The samples themselves are wanted, and no windows.
   bool training = false;  ///< A short recording is to give enough windows for a model.

@@ -46,14 +46,29 @@ bool swings(const std::vector<float>& values, std::size_t frames) {
   return moves > frames / 20 && changes > 2e-3 * distances;
 }
 
-void sort_columns(const Frames& frames, const std::vector<std::string>& columns, const WaveformOptions& options,
-                  fit::WaveformSurvey& survey) {
+/// Throws if a column counts up by one at even intervals: as a slow channel, it would soon raise an alarm.
+void refuse_numbering(const std::vector<float>& values, const std::string& column) {
+  const auto length =
+      std::ranges::find_if(values, [&](float value) { return value != values[0]; }) - values.begin();
+  if (length < waveform::Plan::shortest_window || length == std::ssize(values)) return;
+  for (const auto [i, value] : std::views::enumerate(values)) {
+    if (const std::ptrdiff_t number = i / length; value != values[0] + static_cast<float>(number)) return;
+  }
+  if (std::ssize(values) <= 2 * length) return;
+  throw DataError(fmt::format(
+      "'{0}' seems to number snapshots. If so, give --ignore {0} --snapshot {1}; if not, name it in --slow",
+      column, length));
+}
+
+void sort_columns(const Frames& frames, const std::vector<std::string>& columns,
+                  const WaveformOptions& options, fit::WaveformSurvey& survey) {
   const std::optional<double> fixed = fixed_rpm(options);
   std::vector<std::string> named = options.slow;
   if (!options.rpm.empty() && !fixed) named.push_back(options.rpm);
   for (const std::string& name : named) {
     if (!std::ranges::contains(columns, name))
-      throw DataError(fmt::format("there is no channel '{}'; the channels are {}", name, fmt::join(columns, ", ")));
+      throw DataError(
+          fmt::format("there is no channel '{}'; the channels are {}", name, fmt::join(columns, ", ")));
   }
   survey.rpm = fixed.value_or(0);
   std::vector<bool> swinging;
@@ -65,13 +80,17 @@ void sort_columns(const Frames& frames, const std::vector<std::string>& columns,
     if (!fixed && columns[c] == options.rpm) {
       std::vector<float> speeds = present_values(frames, columns.size(), c);
       std::erase(speeds, 0.F);
-      if (speeds.empty()) throw DataError(fmt::format("'{}' gives no speed in the first {} samples", columns[c], frames.count));
+      if (speeds.empty())
+        throw DataError(fmt::format("'{}' gives no speed in the first {} samples", columns[c], frames.count));
       for (float& speed : speeds) speed = std::abs(speed);
       // Low, but not that of a run-up.
       survey.rpm = value_at_share(std::move(speeds), 0.25);
       survey.speed = survey.slow.size();
     }
-    const bool slow = std::ranges::contains(named, columns[c]) || (telling && options.slow.empty() && !swinging[c]);
+    const bool slow =
+        std::ranges::contains(named, columns[c]) || (telling && options.slow.empty() && !swinging[c]);
+    if (slow && !std::ranges::contains(named, columns[c]))
+      refuse_numbering(present_values(frames, columns.size(), c), columns[c]);
     (slow ? survey.slow : survey.axes).push_back(columns[c]);
   }
   if (survey.axes.empty()) throw DataError("every column is slow, so there is no waveform");
@@ -90,12 +109,16 @@ std::vector<std::pair<std::size_t, std::uint64_t>> stretches_of(const Frames& fr
 }
 
 /// With labels, those of the class that has a middling number of samples.
-std::vector<std::uint64_t> training_stretches(const Frames& frames, double rate, const WaveformOptions& options) {
+std::vector<std::uint64_t> training_stretches(const Frames& frames, double rate,
+                                              const WaveformOptions& options) {
   std::map<std::string, std::vector<std::uint64_t>> by_label;
-  for (const auto& [first, length] : stretches_of(frames, {rate, options.snapshot.value_or(0), options.labelled}))
-    by_label[options.labelled ? frames.extras[first * (frames.extras.size() / frames.count)] : ""].push_back(length);
+  for (const auto& [first, length] :
+       stretches_of(frames, {rate, options.snapshot.value_or(0), options.labelled}))
+    by_label[options.labelled ? frames.extras[first * (frames.extras.size() / frames.count)] : ""].push_back(
+        length);
   std::vector<std::vector<std::uint64_t>> classes(std::from_range, std::views::values(by_label));
-  std::ranges::sort(classes, {}, [](const auto& lengths) { return std::reduce(lengths.begin(), lengths.end()); });
+  std::ranges::sort(classes, {},
+                    [](const auto& lengths) { return std::reduce(lengths.begin(), lengths.end()); });
   return classes[classes.size() / 2];
 }
 
@@ -125,14 +148,16 @@ void check_rate(const Frames& frames, double rate) {
   // Snapshots that have one time each show only the most that the rate could be too low by.
   const bool snapshots = value_at_share(counts, 0.5) >= waveform::Plan::shortest_window;
   if (found > rate * (1 + rate_tolerance) || (found < rate * (1 - rate_tolerance) && !snapshots)) {
-    throw DataError(fmt::format("the rate is wrong: its times give {:.5g} Hz, not {:g} Hz. If the times are at fault, "
-                                "give --time-unit, or --ignore their column",
-                                found, rate));
+    throw DataError(
+        fmt::format("the rate is wrong: its times give {:.5g} Hz, not {:g} Hz. If the times are at fault, "
+                    "give --time-unit, or --ignore their column",
+                    found, rate));
   }
 }
 
-fit::WaveformSurvey survey_waveforms(const Frames& frames, bool whole, const std::vector<std::string>& columns,
-                                     double rate, const WaveformOptions& options) {
+fit::WaveformSurvey survey_waveforms(const Frames& frames, bool whole,
+                                     const std::vector<std::string>& columns, double rate,
+                                     const WaveformOptions& options) {
   fit::WaveformSurvey survey;
   survey.rate = rate;
   sort_columns(frames, columns, options, survey);
@@ -140,7 +165,8 @@ fit::WaveformSurvey survey_waveforms(const Frames& frames, bool whole, const std
   if (const auto stretches = stretches_of(frames, {rate, survey.snapshot, false}); stretches.size() > 2) {
     // The last may have been cut.
     survey.usual_stretch = value_at_share(
-        std::vector(std::from_range, stretches | std::views::values | std::views::take(stretches.size() - 1)), 0.5);
+        std::vector(std::from_range, stretches | std::views::values | std::views::take(stretches.size() - 1)),
+        0.5);
   }
   if (options.training && whole) survey.training = training_stretches(frames, rate, options);
   return survey;

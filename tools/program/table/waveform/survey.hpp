@@ -10,7 +10,8 @@ namespace tailwatch::table {
 void check_rate(const Frames& frames, double rate);
 
 /// `whole` says that the recording has no more frames.
-fit::WaveformSurvey survey_waveforms(const Frames& frames, bool whole, const std::vector<std::string>& columns,
-                                     double rate, const WaveformOptions& options);
+fit::WaveformSurvey survey_waveforms(const Frames& frames, bool whole,
+                                     const std::vector<std::string>& columns, double rate,
+                                     const WaveformOptions& options);
 
 }  // namespace tailwatch::table

@@ -108,6 +108,7 @@ void Windows::warn(const std::string& message) {
 Summary Windows::summary() const {
   Summary summary = raw_->summary();
   summary.form += ", " + waveforms_->summary();
+  if (!raw_->has_time()) summary.time_column = "the rate";
   summary.notes.append_range(warnings_);
   return summary;
 }

@@ -55,7 +55,9 @@ class Detector {
   /// That of the latest sample, or null.
   [[nodiscard]] const Window* window() const { return window_; }
   /// The latest sample's row, from 1. For a window, that of its last raw sample.
-  [[nodiscard]] std::uint64_t row() const { return window_ != nullptr ? window_->last_row : monitor_->rows(); }
+  [[nodiscard]] std::uint64_t row() const {
+    return window_ != nullptr ? window_->last_row : monitor_->rows();
+  }
   [[nodiscard]] const waveform::Finding& finding() const { return diagnosis_.finding(); }
   /// The latest sample raised no event, but gave the open episode a new `finding`.
   [[nodiscard]] bool found() const { return found_; }

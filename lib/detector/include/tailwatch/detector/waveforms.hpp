@@ -70,7 +70,8 @@ class MeanSpectra {
   void add(std::span<const float> spectra);
   void add(const MeanSpectra& other);
   [[nodiscard]] std::size_t count() const { return count_; }
-  /// In the order of `Window::spectra`, the RMS that a sine would have to give each point. Empty if none was added.
+  /// In the order of `Window::spectra`, the RMS that a sine would have to give each point. Empty if none was
+  /// added.
   [[nodiscard]] std::vector<std::int16_t> levels(const waveform::Plan& plan) const;
 
  private:

@@ -33,7 +33,7 @@ class Fleet {
   std::uint32_t model_id_ = 0;
   std::vector<std::string> channels_;  ///< Empty while only devices' states, which have no names, were added.
   wire::Bytes waveform_;
-  std::vector<float> angles_;          ///< One after another.
+  std::vector<float> angles_;  ///< One after another.
   std::size_t states_ = 0;
   std::uint64_t rows_ = 0;
 };

@@ -41,9 +41,9 @@ struct WaveformSurvey {
   std::vector<std::string> axes;
   std::vector<std::string> slow;
   std::optional<std::size_t> speed;  ///< Which of `slow` has the running speed.
-  double rpm = 0;                    ///< The fixed speed, or else a low one of those seen; 0 if none is known.
-  std::uint32_t snapshot = 0;        ///< See `Plan::Header`.
-  std::uint64_t usual_stretch = 0;   ///< The samples between breaks, if there are any.
+  double rpm = 0;                   ///< The fixed speed, or else a low one of those seen; 0 if none is known.
+  std::uint32_t snapshot = 0;       ///< See `Plan::Header`.
+  std::uint64_t usual_stretch = 0;  ///< The samples between breaks, if there are any.
   /// The unbroken stretches that a model is to be learnt from, if they are few enough to have been counted.
   std::vector<std::uint64_t> training;
 };

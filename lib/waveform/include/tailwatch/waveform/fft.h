@@ -21,9 +21,10 @@ static inline float tailwatch_sine(float turns) {
   const float x = turns > 0.25F ? 0.5F - turns : turns < -0.25F ? -0.5F - turns : turns;
   const float y = x * x;
   // Taylor's series.
-  return x * (6.2831853F +
-              y * (-41.341702F +
-                   y * (81.605249F + y * (-76.705860F + y * (42.058694F + y * (-15.094643F + y * 3.8199526F))))));
+  return x *
+         (6.2831853F +
+          y * (-41.341702F +
+               y * (81.605249F + y * (-76.705860F + y * (42.058694F + y * (-15.094643F + y * 3.8199526F))))));
 }
 
 #ifdef __cplusplus

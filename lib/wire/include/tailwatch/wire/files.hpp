@@ -34,8 +34,8 @@ struct ModelFile {
   std::string target;
   std::uint64_t rows = 0;  ///< How many it was fitted on.
   std::vector<Fact> facts;
-  std::vector<std::int16_t> spectra;          ///< Of healthy waveforms, as `MeanSpectra::levels`.
-  std::uint32_t names_crc = 0;  ///< Set by decoding.
+  std::vector<std::int16_t> spectra;  ///< Of healthy waveforms, as `MeanSpectra::levels`.
+  std::uint32_t names_crc = 0;        ///< Set by decoding.
 
   Bytes& operator[](Part part) { return parts[static_cast<std::size_t>(part)]; }
   [[nodiscard]] Model view() const {
@@ -71,8 +71,8 @@ struct StateFile {
   std::vector<std::string> channels;  ///< Empty if a device saved it.
   std::string stream;                 ///< Its name, where one program watches many.
   ClockState clock;
-  std::string notes = {};  ///< Any bytes that the saving program keeps with the state.
-  Bytes waveform = {};  ///< As a model's `Part::waveform`, if a host saved it from waveforms.
+  std::string notes = {};      ///< Any bytes that the saving program keeps with the state.
+  Bytes waveform = {};         ///< As a model's `Part::waveform`, if a host saved it from waveforms.
   std::uint64_t raw_rows = 0;  ///< Of those waveforms.
 };
 
