@@ -18,7 +18,12 @@ BUILD = ROOT / "build"
 GENERATED = ROOT / "lib/wire/generated"
 # Its peer's header is not in Debian, so it is checked only once tools/bench has added it to the build.
 NEEDS_PEERS = ROOT / "benchmarks/peers.cpp"
-DEVICE_INCLUDES = ("lib/c/include", "lib/stream/include", "lib/wire/include", "ports/include")
+# Nor is CMSIS-DSP's.
+NEEDS_CMSIS = ROOT / "lib/waveform/fft/cmsis_dsp.c"
+KISSFFT = os.environ.get("TAILWATCH_KISSFFT_DIR", str(BUILD / "kissfft"))
+DEVICE_INCLUDES = ("lib/c/include", "lib/stream/include", "lib/waveform/include", "lib/wire/include", "ports/include")
+# These include a model of waveforms.
+MOTOR_SOURCES = (ROOT / "examples/vibration/main.c", ROOT / "tools/firmware/measure/waveform.c")
 CORTEX_M_FLAGS = ("--target=armv6m-none-eabi", "-ffreestanding", "-isystem", "/usr/include/newlib")
 
 
@@ -44,9 +49,17 @@ def export_headers(folder: Path) -> None:
         tailwatch("export", "pump.twm", "--name", name, "-o", f"{name}.h")
     (folder / "recording.inc").write_text("{},\n")
 
+    (folder / "motor").mkdir()
+    (folder / "motor.csv").write_bytes(tailwatch("simulate", "motor", "--healthy", "--rows", "70000"))
+    tailwatch("fit", "motor.csv", "--waveform", "12kHz", "--slow", "rpm,load", "-o", "motor.twm")
+    for name in ("motor", "model"):
+        tailwatch("export", "motor.twm", "--name", name, "-o", f"motor/{name}.h")
+    (folder / "motor/recording.inc").write_text("FRAME(0, 0, 0, 0, 0),\n")
+
 
 def firmware_flags(source: Path, exported: Path) -> list[str]:
-    flags = ["-std=c17" if source.suffix == ".c" else "-std=c++20", "-isystem", str(exported)]
+    flags = ["-std=c17" if source.suffix == ".c" else "-std=c++20", "-isystem", KISSFFT,
+             "-isystem", str(exported / "motor" if source in MOTOR_SOURCES else exported)]
     flags += [f"-I{ROOT / folder}" for folder in DEVICE_INCLUDES]
     return flags + list(CORTEX_M_FLAGS if source.parent.name in ("cortex-m", "armv6m") else ())
 
@@ -72,7 +85,7 @@ def main(words: list[str]) -> int:
     # The largest go first, so that no core is left with one at the end.
     jobs = {unit: as_built for unit in sorted(units, key=lambda unit: (-len(held[unit]), unit))
             if held[unit] and chosen(unit)}
-    firmware = sorted(filter(chosen, tracked.difference(*held.values(), {NEEDS_PEERS})))
+    firmware = sorted(filter(chosen, tracked.difference(*held.values(), {NEEDS_PEERS, NEEDS_CMSIS})))
     with tempfile.TemporaryDirectory() as exported, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         if firmware:
             export_headers(Path(exported))

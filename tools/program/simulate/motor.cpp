@@ -84,7 +84,8 @@ class Motor final : public Scenario {
     double blow = 0;
     for (std::size_t i = 0; i < flaws.size(); ++i) {
       double& due = state_.due[i];
-      if ((due -= turned * orders_[i].order) > 0) continue;
+      due -= turned * orders_[i].order;
+      if (due > 0) continue;
       due = wrap(due, 1) + 0.01 * random.normal();
       const double zone = i == 0 ? 1 : i == 1 ? shaft_cosine : cycle(state_.turns * orders_.back().order, 1);
       blow += 0.4 * flaws[i] * (0.65 + 0.35 * zone);

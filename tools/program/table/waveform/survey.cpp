@@ -71,9 +71,9 @@ void sort_columns(const Frames& frames, const std::vector<std::string>& columns,
           fmt::format("there is no channel '{}'; the channels are {}", name, fmt::join(columns, ", ")));
   }
   survey.rpm = fixed.value_or(0);
-  std::vector<bool> swinging;
+  std::vector<bool> swinging(columns.size());
   for (std::size_t c = 0; c < columns.size(); ++c)
-    swinging.push_back(swings(present_values(frames, columns.size(), c), frames.count));
+    swinging[c] = swings(present_values(frames, columns.size(), c), frames.count);
   // A machine may be silent at first, and a sound file has nothing but waveforms.
   const bool telling = std::ranges::contains(swinging, true) && !options.rate.empty();
   for (std::size_t c = 0; c < columns.size(); ++c) {
